@@ -1,0 +1,44 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke arpack)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip)
+
+# Strict C11 turns fused multiply-adds off unless they are asked for.
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
+                    -ffp-contract=fast -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE)
+if(STRIATE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(STRIATE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB library_sources CONFIGURE_DEPENDS
+     core/*.c tensor/*.c layers/*.c plan/*.c learn/*.c io/*.c data/*.c stimuli/*.c)
+add_library(striate SHARED ${library_sources})
+target_include_directories(striate PUBLIC include PRIVATE .)
+target_compile_definitions(striate PRIVATE STRIATE_VERSION="${PROJECT_VERSION}")
+target_compile_options(striate PRIVATE -fno-semantic-interposition)
+target_link_libraries(striate PRIVATE OpenMP::OpenMP_C PkgConfig::BLAS PkgConfig::SOLVERS
+                                      PkgConfig::FORMATS m ${CMAKE_DL_LIBS})
+# LuaJIT unloads libraries at exit, while OpenMP's threads still run.
+target_link_options(striate PRIVATE LINKER:-z,nodelete)
+
+# The CPU kernels are one source, built as a back-end plug-in for each instruction set.
+file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.c kernels/*.c)
+function(add_cpu_backend level)
+  add_library(striate-${level} MODULE ${cpu_sources})
+  set_target_properties(striate-${level} PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_include_directories(striate-${level} PRIVATE .)
+  target_compile_options(striate-${level} PRIVATE ${ARGN})
+  target_link_libraries(striate-${level} PRIVATE striate PkgConfig::BLAS m)
+endfunction()
+
+add_cpu_backend(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_cpu_backend(avx2 -march=x86-64-v3)
+  add_cpu_backend(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()

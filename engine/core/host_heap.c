@@ -1,0 +1,39 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "core/memory.h"
+
+enum { HUGE_PAGE = 2 << 20 };
+
+static void *allocate(size_t bytes) {
+    const bool large = bytes >= HUGE_PAGE;
+    void *data = NULL;
+    if (posix_memalign(&data, large ? HUGE_PAGE : ST_MARGIN, bytes) != 0)
+        return NULL;
+    /* Faulting in small pages costs more than most kernels that fill them. */
+    if (large)
+        (void)madvise(data, bytes, MADV_HUGEPAGE);
+    return data;
+}
+
+static st_status copy(void *target, const void *source, size_t bytes) {
+    if (bytes > 0)
+        memcpy(target, source, bytes);
+    return ST_OK;
+}
+
+static st_status synchronize(void) {
+    return ST_OK;
+}
+
+const st_heap st_host_heap = {
+    .name = "host",
+    .cache_limit = 192 << 20,
+    .allocate = allocate,
+    .release = free,
+    .upload = copy,
+    .download = copy,
+    .copy = copy,
+    .synchronize = synchronize,
+};

@@ -1,0 +1,83 @@
+/* Maps, and chains of layers that turn images into maps or vectors. Part of striate.h. */
+#pragma once
+
+enum { ST_MAX_LEVELS = 64, ST_MAX_SIDE = 65535 };
+
+/* All levels share one centre: cell i of n lies at (i - (n - 1) / 2) * spacing. */
+typedef struct {
+    int32_t rows, columns;
+    int32_t first_cell; /* rows * columns, summed over the levels before this one */
+    int32_t source;     /* the level of the layer's input that this one was made from */
+    double spacing;     /* base pixels between cells */
+} st_level;
+
+/* What a layer gives for one image or pair. A map's values are stored by eye, level, feature, row
+ * and column, with no gaps. A vector has no levels. */
+typedef struct {
+    int32_t eyes, features, levels;
+    int32_t cells; /* rows * columns, summed over all levels */
+    int32_t base_rows, base_columns;
+    int64_t length; /* of a vector */
+    bool has_disparity;
+    bool is_signed; /* made by a layer that gives negative activity */
+    st_level level[ST_MAX_LEVELS];
+} st_shape;
+
+/* The shape of an image or pair: one level of spacing 1. */
+st_status st_shape_of_image(int eyes, int64_t features, int64_t rows, int64_t columns,
+                            st_shape *shape);
+
+/* Appends a level to a shape. */
+st_status st_shape_add_level(st_shape *shape, int64_t rows, int64_t columns, double spacing,
+                             int source);
+
+/* A layer never changes once made. Its `label` starts every message about it. */
+typedef struct st_layer st_layer;
+void st_layer_free(st_layer *layer);
+
+/* Map layers in a row, of which the last may give a vector. One thread at a time may use it. */
+typedef struct st_chain st_chain;
+
+/* The chain keeps its layers alive. */
+st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_chain **chain);
+void st_chain_free(st_chain *chain);
+
+/* Refuses a chain that could work on no image. */
+st_status st_chain_check(const st_chain *chain);
+
+/* What the chain gives for an input of this shape. */
+st_status st_chain_shape(const st_chain *chain, const st_shape *input, st_shape *output);
+
+/* Runs the chain on one map, whose tensors are eyes x units. `disparity` is NULL for a map that has
+ * none, here and in the result; a vector comes back as `result_activity`. */
+st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor *activity,
+                         const st_tensor *disparity, st_shape *result_shape,
+                         st_tensor **result_activity, st_tensor **result_disparity);
+
+/* The length of the vector that the chain gives for the first item of a dataset. */
+st_status st_chain_length(const st_chain *chain, const st_dataset *data, int64_t *length);
+
+/* Fills a contiguous N x length tensor with the vectors of N items, from `first` on. */
+st_status st_chain_encode(st_chain *chain, const st_dataset *data, int64_t first, st_tensor *rows);
+
+/* Encodes all of `data`, and gives the seconds spent in reading it and then in each layer. */
+st_status st_chain_profile(st_chain *chain, const st_dataset *data, double *seconds);
+
+typedef struct {
+    int64_t count;
+    int size;
+    uint64_t seed, stream; /* the stream tells apart the layers that share a seed */
+    bool active_only;      /* reject a patch unless a quarter of its positions... */
+    double threshold;      /* ...have a feature above this */
+} st_sampling;
+
+typedef struct {
+    int64_t image;
+    int32_t eye, level, row, column;
+} st_patch_source;
+
+/* Copies patches of the chain's map from a random image, eye, level and place each, as
+ * count x features x size x size. `sources` (count of them) may be NULL; `*disparity` is NULL if
+ * the map has none. */
+st_status st_chain_sample(st_chain *chain, const st_dataset *data, const st_sampling *sampling,
+                          st_patch_source *sources, st_tensor **activity, st_tensor **disparity);

@@ -1,0 +1,16 @@
+/* Datasets: numbered images or pairs, made only when they are read. Part of striate.h. */
+#pragma once
+
+typedef struct st_dataset st_dataset;
+
+void st_dataset_free(st_dataset *data);
+
+int64_t st_dataset_size(const st_dataset *data);
+int st_dataset_eyes(const st_dataset *data);
+
+/* Writes what messages call an item, such as its path in quotes or "image 7". */
+void st_dataset_describe(const st_dataset *data, int64_t index, char *text, size_t capacity);
+
+/* One eye (0 is left) of one item, as a contiguous features x rows x columns tensor on the device
+ * that holds it. It may be a view of the dataset's own storage. Safe from several threads. */
+st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_tensor **image);

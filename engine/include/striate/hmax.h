@@ -1,0 +1,2 @@
+/* The layers of the stereo HMAX model. Part of striate.h. */
+#pragma once

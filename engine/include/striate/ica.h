@@ -1,0 +1,2 @@
+/* Learning filters by independent component analysis. Part of striate.h. */
+#pragma once

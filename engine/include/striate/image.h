@@ -1,0 +1,2 @@
+/* Image files. Part of striate.h. */
+#pragma once

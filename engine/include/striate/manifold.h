@@ -1,0 +1,2 @@
+/* Neighbours, embeddings and dissimilarities of rows. Part of striate.h. */
+#pragma once

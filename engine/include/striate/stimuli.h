@@ -1,0 +1,2 @@
+/* Datasets that the engine draws itself. Part of striate.h. */
+#pragma once

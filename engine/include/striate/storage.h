@@ -1,0 +1,2 @@
+/* Tensors and archives in files. Part of striate.h. */
+#pragma once

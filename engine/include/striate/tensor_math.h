@@ -1,0 +1,2 @@
+/* Arithmetic on tensors. Part of striate.h. */
+#pragma once

@@ -1,0 +1,109 @@
+---The one checked path from Lua into the engine.
+local build = require "striate.build"
+local errors = require "striate.errors"
+local ffi = require "ffi"
+
+ffi.cdef(build.declarations)
+
+---@type table<string, any>
+local C = ffi.load(build.library)
+
+local native = {}
+
+---The engine's functions and constants, for those that cannot fail.
+native.C = C
+
+-- Lua's collector cannot see the engine's memory, so it is run by the engine's count of bytes.
+local LEAST_THRESHOLD = 256 * 2 ^ 20
+local LARGE_ALLOCATION = 64 * 2 ^ 20
+local threshold = LEAST_THRESHOLD
+
+local function collect()
+  collectgarbage()
+  threshold = math.max(LEAST_THRESHOLD, 2 * tonumber(C.st_memory_live()))
+end
+
+---Frees dropped tensors ahead of a large allocation.
+---@param bytes number
+function native.make_room(bytes)
+  if bytes >= LARGE_ALLOCATION then
+    collect()
+  end
+end
+
+---Calls a function that returns a status, and raises its message at the user's line. Tensors,
+---datasets and other tables that have a `handle` are passed as that handle.
+---@param name string
+---@param ... any
+function native.call(name, ...)
+  local count, arguments = select("#", ...), { ... }
+  for i = 1, count do
+    if type(arguments[i]) == "table" then
+      arguments[i] = rawget(arguments[i], "handle") or arguments[i]
+    end
+  end
+  if C.st_memory_live() > threshold then
+    collect()
+  end
+  local status = C[name](unpack(arguments, 1, count))
+  if status == C.ST_NO_MEMORY then
+    collect()
+    status = C[name](unpack(arguments, 1, count))
+  end
+  -- Compiled Lua loops never see a debug hook, so Ctrl-C is also looked for here.
+  if C.st_resume() then
+    errors.raise "interrupted"
+  elseif status ~= C.ST_OK then
+    errors.raise("%s", ffi.string(C.st_error()))
+  end
+end
+
+---Calls a function whose last `count` parameters receive new objects of one type.
+---@param type_name string such as "st_tensor", which `st_tensor_free` must free
+---@param count integer
+---@param name string
+---@param ... any
+---@return any ... handles that the collector frees; nil for each NULL
+function native.create_several(type_name, count, name, ...)
+  local given, arguments = select("#", ...), { ... }
+  local slots = ffi.new(type_name .. " *[?]", count)
+  for i = 1, count do
+    arguments[given + i] = slots + (i - 1)
+  end
+  -- The objects are adopted even after a failure, as Ctrl-C may come once they are made.
+  local succeeded, message = pcall(native.call, name, unpack(arguments, 1, given + count))
+  local handles = {}
+  for i = 1, count do
+    if slots[i - 1] ~= nil then
+      handles[i] = ffi.gc(slots[i - 1], C[type_name .. "_free"])
+    end
+  end
+  if not succeeded then
+    error(message, 0)
+  end
+  return unpack(handles, 1, count)
+end
+
+---Calls a function whose last parameter receives a new object.
+---@param type_name string
+---@param name string
+---@param ... any
+---@return ffi.cdata*
+function native.create(type_name, name, ...)
+  return native.create_several(type_name, 1, name, ...)
+end
+
+---Calls a function whose last parameter receives a number.
+---@param type_name string such as "int64_t"
+---@param name string
+---@param ... any
+---@return number
+function native.number(type_name, name, ...)
+  local given, arguments = select("#", ...), { ... }
+  local slot = ffi.new(type_name .. "[1]")
+  arguments[given + 1] = slot
+  native.call(name, unpack(arguments, 1, given + 1))
+  return tonumber(slot[0]) --[[@as number]]
+end
+
+return native
