@@ -26,3 +26,23 @@ static inline st_tensor *st_tensor_move(st_tensor **tensor) {
 }
 
 bool st_tensor_is_contiguous(const st_tensor *tensor);
+
+/* Another tensor over the same storage, as `layout` describes it: a tensor's struct, copied and
+ * then edited. */
+st_status st_tensor_view(const st_tensor *layout, st_tensor **result);
+
+/* A contiguous copy on the same device. */
+st_status st_tensor_clone(const st_tensor *tensor, st_tensor **result);
+
+/* Fails unless the tensor has a dimension `dim`. Messages count dimensions from 1. */
+st_status st_tensor_check_dim(const st_tensor *tensor, int dim);
+
+/* Fails unless both are on one device. */
+st_status st_tensor_check_devices(const st_tensor *a, const st_tensor *b);
+
+typedef struct {
+    char text[ST_MAX_DIMS * 24];
+} st_shape_text;
+
+/* For messages: `st_tensor_describe(tensor).text` is "2 x 3". */
+st_shape_text st_tensor_describe(const st_tensor *tensor);

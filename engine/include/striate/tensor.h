@@ -19,6 +19,10 @@ int64_t st_tensor_count(const st_tensor *tensor);
 st_status st_tensor_write(st_tensor *tensor, const float *values);
 st_status st_tensor_read(const st_tensor *tensor, float *values);
 
+/* One value, by its place in row-major order. */
+st_status st_tensor_get(const st_tensor *tensor, int64_t position, float *value);
+st_status st_tensor_set(st_tensor *tensor, int64_t position, float value);
+
 /* Views. */
 st_status st_tensor_select(const st_tensor *tensor, int dim, int64_t index, st_tensor **result);
 st_status st_tensor_narrow(const st_tensor *tensor, int dim, int64_t first, int64_t count,
@@ -33,3 +37,17 @@ st_status st_tensor_reshape(const st_tensor *tensor, int dims, const int64_t *sh
 
 /* Overwrites `target` with a tensor of the same shape, from any device. */
 st_status st_tensor_copy(const st_tensor *source, st_tensor *target);
+
+st_status st_tensor_fill(st_tensor *tensor, float value);
+
+/* Joins tensors of one device whose shapes differ only along `dim`. */
+st_status st_tensor_join(const st_tensor *const *parts, int count, int dim, st_tensor **result);
+
+/* first, first + step, ..., on the host. */
+st_status st_tensor_range(double first, double step, int64_t count, st_tensor **result);
+
+typedef enum { ST_UNIFORM, ST_NORMAL } st_distribution;
+
+/* Values in [0, 1) or standard normal ones, on the host. `stream` tells apart one seed's users. */
+st_status st_tensor_random(st_distribution distribution, uint64_t seed, uint64_t stream, int dims,
+                           const int64_t *shape, st_tensor **result);
