@@ -1,2 +1,15 @@
 /* The map layers of the perceptual manifold model. Part of striate.h. */
 #pragma once
+
+/* Responds |w . x| to every patch x. `weights` is filters x features x size x size, on any device,
+ * and is copied. Without them the layer knows only its shape, and refuses to run. */
+st_status st_layer_ica(const char *label, int filters, int size, const st_tensor *weights,
+                       st_layer **layer);
+
+/* Each feature's share of the activity in each region. `grids` holds `count` pairs: the rows and
+ * the columns of regions into which to cut each level. */
+st_status st_layer_population(const char *label, const int32_t *grids, int count, st_layer **layer);
+
+/* Takes out the local mean, and divides by `least_contrast` plus the local deviation. */
+st_status st_layer_contrast(const char *label, double sigma, double least_contrast,
+                            st_layer **layer);
