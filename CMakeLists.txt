@@ -3,6 +3,8 @@ project(striate VERSION 0.1.0 LANGUAGES C)
 
 option(STRIATE_WERROR "Treat compiler warnings as errors" OFF)
 option(STRIATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(STRIATE_CUDA "Build the CUDA plug-in if nvcc is found" ON)
+option(STRIATE_CUDA_SHIM "Build the CUDA plug-in for the host instead, to test it with no GPU" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -12,6 +14,36 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # so that a built tree can be moved
+
+# These reach the host's compilers; cuda/ gives nvcc its own. Strict C11 turns fused multiply-adds
+# off unless they are asked for.
+set(host_options -Wall -Wextra -Wshadow -Wvla -ffp-contract=fast -fno-math-errno)
+if(STRIATE_WERROR)
+  list(APPEND host_options -Werror)
+endif()
+if(STRIATE_SANITIZE)
+  list(APPEND host_options -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 
 add_subdirectory(engine)
 add_subdirectory(lua)
+
+if(STRIATE_CUDA_SHIM AND EXISTS ${PROJECT_SOURCE_DIR}/spec/shim/CMakeLists.txt)
+  enable_language(CXX)
+  add_subdirectory(spec/shim)
+elseif(STRIATE_CUDA AND EXISTS ${PROJECT_SOURCE_DIR}/cuda/CMakeLists.txt)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(CMAKE_CUDA_COMPILER)
+    add_subdirectory(cuda)
+  else()
+    message(STATUS "nvcc was not found, so this build has no CUDA plug-in")
+  endif()
+endif()

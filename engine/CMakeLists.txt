@@ -1,20 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke arpack)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip)
-
-# Strict C11 turns fused multiply-adds off unless they are asked for.
-add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
-                    -ffp-contract=fast -fno-math-errno)
-add_compile_definitions(_GNU_SOURCE)
-if(STRIATE_WERROR)
-  add_compile_options(-Werror)
-endif()
-if(STRIATE_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
-  add_link_options(-fsanitize=address,undefined)
-endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS
      core/*.c tensor/*.c layers/*.c plan/*.c learn/*.c io/*.c data/*.c stimuli/*.c)
@@ -42,3 +28,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_backend(avx2 -march=x86-64-v3)
   add_cpu_backend(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
+
+add_subdirectory(cli)

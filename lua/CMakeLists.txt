@@ -4,5 +4,4 @@ file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS ${include_directory}/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
 execute_process(COMMAND ${CMAKE_C_COMPILER} -E -P -DST_FFI ${include_directory}/striate.h
                 OUTPUT_VARIABLE declarations COMMAND_ERROR_IS_FATAL ANY)
-set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libstriate.so)
 configure_file(build.lua.in striate/build.lua @ONLY)

@@ -1,0 +1,79 @@
+/* The engine polls st_interrupt()'s flag, and the interpreter runs a debug hook. A compiled Lua
+ * loop does neither, so a script that has not answered by a deadline is ended from outside. */
+#include "interrupt.h"
+
+#include <lauxlib.h>
+#include <luajit.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "striate.h"
+
+enum { DEADLINE_MICROSECONDS = 750000 };
+
+static lua_State *interpreter;
+static const char *package;
+static volatile sig_atomic_t has_come, has_deadline = true;
+
+static bool is_in_package(const lua_Debug *frame) {
+    return frame->source[0] == '@' && strncmp(frame->source + 1, package, strlen(package)) == 0;
+}
+
+/* The package is never left halfway through an update: it looks at the flag itself, at each call
+ * of the engine. */
+static void raise_in_users_code(lua_State *state, lua_Debug *frame) {
+    lua_getinfo(state, "Sl", frame);
+    if (frame->currentline <= 0 || is_in_package(frame))
+        return;
+    lua_sethook(state, NULL, 0, 0);
+    if (st_resume()) {
+        lua_pushfstring(state, "%s:%d: interrupted", frame->short_src, frame->currentline);
+        lua_error(state);
+    }
+}
+
+static void on_interrupt(int number) {
+    (void)number;
+    has_come = true;
+    st_interrupt();
+    lua_sethook(interpreter, raise_in_users_code, LUA_MASKCOUNT, 1); /* made for signal handlers */
+    struct itimerval timer;
+    getitimer(ITIMER_REAL, &timer);
+    if (has_deadline && !timerisset(&timer.it_value)) {
+        timer.it_value.tv_usec = DEADLINE_MICROSECONDS;
+        setitimer(ITIMER_REAL, &timer, NULL);
+    }
+}
+
+static void on_deadline(int number) {
+    (void)number;
+    static const char message[] = "striate: interrupted\n";
+    if (st_resume()) {
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+        interrupt_uninstall();
+        raise(SIGINT);
+    }
+}
+
+void interrupt_install(lua_State *state, const char *package_folder) {
+    interpreter = state;
+    package = package_folder;
+    /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+int interrupt_keep_alive(lua_State *state) {
+    luaJIT_setmode(state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_FLUSH);
+    luaJIT_setmode(state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
+    has_deadline = false;
+    return 0;
+}
+
+bool interrupt_uninstall(void) {
+    signal(SIGINT, SIG_DFL);
+    return has_come;
+}

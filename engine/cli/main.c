@@ -1,0 +1,87 @@
+/* The `striate` command: a LuaJIT that finds the package and hands its arguments to striate.cli. */
+#include <lauxlib.h>
+#include <limits.h>
+#include <lualib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "interrupt.h"
+#include "line_editor.h"
+
+typedef struct {
+    int count;
+    char **words;
+    int status;
+} invocation;
+
+/* Puts the package, and the part of it that the build wrote, first on package.path. */
+static const char *find_package(lua_State *state) {
+    static char package[PATH_MAX];
+    char build[PATH_MAX];
+    if (!realpath("/proc/self/exe", build))
+        luaL_error(state, "the command cannot find itself, because /proc is not mounted");
+    *strrchr(build, '/') = '\0';
+    const char *expected = lua_pushfstring(state, "%s/%s", build, PACKAGE_FOLDER);
+    if (!realpath(expected, package))
+        luaL_error(state, "the Lua package is not in %s; link to the command, and do not copy it",
+                   expected);
+    lua_getglobal(state, "package");
+    lua_pushfstring(state, "%s/?.lua;%s/?/init.lua;%s/lua/?.lua;", package, package, build);
+    lua_getfield(state, -2, "path");
+    lua_concat(state, 2);
+    lua_setfield(state, -2, "path");
+    return package;
+}
+
+static void push_words(lua_State *state, const invocation *call) {
+    lua_createtable(state, call->count, 0);
+    for (int i = 0; i < call->count; i++) {
+        lua_pushstring(state, call->words[i]);
+        lua_rawseti(state, -2, i);
+    }
+}
+
+static void push_terminal(lua_State *state) {
+    static const luaL_Reg functions[] = {
+        {"read_line", line_editor_read},
+        {"survive_interrupts", interrupt_keep_alive},
+        {NULL, NULL},
+    };
+    luaL_newlib(state, functions);
+    lua_pushboolean(state, isatty(STDIN_FILENO));
+    lua_setfield(state, -2, "is_present");
+}
+
+static int run(lua_State *state) {
+    invocation *call = lua_touserdata(state, 1);
+    luaL_openlibs(state);
+    interrupt_install(state, lua_pushfstring(state, "%s/striate/", find_package(state)));
+    lua_getglobal(state, "require");
+    lua_pushliteral(state, "striate.cli");
+    lua_call(state, 1, 1);
+    push_words(state, call);
+    push_terminal(state);
+    lua_call(state, 2, 1);
+    call->status = (int)lua_tointeger(state, -1);
+    return 0;
+}
+
+int main(int count, char **words) {
+    setvbuf(stdout, NULL, _IOLBF, 0); /* a script that is killed keeps what it has printed */
+    lua_State *state = luaL_newstate();
+    if (!state) {
+        fputs("striate: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
+    invocation call = {.count = count, .words = words, .status = EXIT_FAILURE};
+    if (lua_cpcall(state, run, &call) != LUA_OK)
+        fprintf(stderr, "striate: %s\n", lua_tostring(state, -1));
+    const bool was_interrupted = interrupt_uninstall();
+    lua_close(state);
+    if (was_interrupted && call.status != EXIT_SUCCESS)
+        raise(SIGINT); /* so that a shell's loop stops too */
+    return call.status;
+}

@@ -1,0 +1,73 @@
+---The command's arguments. As in Lua, all that follows the script's name is the script's own.
+local errors = require "striate.errors"
+
+local arguments = {}
+
+arguments.USAGE = [=[
+Usage: striate [OPTION...] [SCRIPT [ARG...]]
+
+Runs a Lua script, or else the REPL. SCRIPT may be - for standard input.
+
+  -e CODE         run CODE first, with the package loaded as `st`
+  -i              enter the REPL afterwards
+  --threads N     use N threads (default: $STRIATE_THREADS, or all usable cores)
+  --device NAME   run new models on cpu or cuda (default: $STRIATE_DEVICE, or cpu)
+  --traceback     show the calls that led to an error
+  -v, --version   print the version
+  -h, --help      print this help
+]=]
+
+---@class striate.Request
+---@field snippets string[] the code of each -e
+---@field script integer? which word names the script
+---@field threads string?
+---@field device string?
+---@field interactive boolean?
+---@field traceback boolean?
+---@field version boolean?
+---@field help boolean?
+
+local FLAGS = {
+  ["-i"] = "interactive",
+  ["--traceback"] = "traceback",
+  ["-v"] = "version",
+  ["--version"] = "version",
+  ["-h"] = "help",
+  ["--help"] = "help",
+}
+local EXAMPLES = { ["-e"] = "'print(st.version)'", ["--threads"] = "2", ["--device"] = "cpu" }
+
+---@param words string[]
+---@return striate.Request
+function arguments.parse(words)
+  ---@type table<string, any>
+  local request = { snippets = {} }
+  local i = 1
+  while words[i] and words[i]:match "^%-." do
+    local word = words[i]
+    local name, value = word:match "^(%-%-[^=]+)=(.*)$"
+    name, i = name or word, i + 1
+    if word == "--" then
+      break
+    elseif FLAGS[word] then
+      request[FLAGS[word]] = true
+    elseif not EXAMPLES[name] then
+      errors.raise("there is no option '%s'; see striate --help", word)
+    else
+      if not value then
+        value, i = words[i], i + 1
+      end
+      if not value then
+        errors.raise("%s needs a value, as in %s %s", name, name, EXAMPLES[name])
+      elseif name == "-e" then
+        table.insert(request.snippets, value)
+      else
+        request[name:sub(3)] = value
+      end
+    end
+  end
+  request.script = words[i] and i
+  return request
+end
+
+return arguments
