@@ -14,3 +14,18 @@ void st_dataset_describe(const st_dataset *data, int64_t index, char *text, size
 /* One eye (0 is left) of one item, as a contiguous features x rows x columns tensor on the device
  * that holds it. It may be a view of the dataset's own storage. Safe from several threads. */
 st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_tensor **image);
+
+/* Image files: `eyes` paths an item, left first. */
+st_status st_dataset_files(const char *const *paths, int64_t size, int eyes,
+                           const st_image_options *options, st_dataset **data);
+
+/* N x rows x columns or N x features x rows x columns, on any device. `right` may be NULL. The
+ * dataset shares the storage of contiguous tensors. */
+st_status st_dataset_tensors(const st_tensor *left, const st_tensor *right, st_dataset **data);
+
+/* Some items of `whole`, which is kept alive, with their first `eyes` eyes. */
+st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t size, int eyes,
+                            st_dataset **data);
+
+/* Reads all of `original`, and keeps its images on `device`. */
+st_status st_dataset_cache(st_dataset *original, st_device device, st_dataset **data);

@@ -1,2 +1,14 @@
 /* Image files. Part of striate.h. */
 #pragma once
+
+typedef struct {
+    bool color;       /* three features, red, green and blue, instead of one of grey */
+    float background; /* what shows through where the image is transparent */
+} st_image_options;
+
+/* Whether a file starts as one that st_image_read knows, whatever it is called. */
+bool st_image_is_known(const char *path);
+
+/* A PNG or JPEG file, upright, as features x rows x columns in [0, 1]. Grey is
+ * 0.299 R + 0.587 G + 0.114 B of the stored values: no gamma or colour profile is applied. */
+st_status st_image_read(const char *path, const st_image_options *options, st_tensor **image);

@@ -1,0 +1,51 @@
+/* Some items, or one eye, of another dataset. */
+#include <inttypes.h>
+
+#include "data/dataset.h"
+
+typedef struct {
+    st_dataset base;
+    st_dataset *whole;
+    const int64_t *indices;
+} selection;
+
+static st_status read_chosen(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
+    const selection *chosen = (const selection *)data;
+    return st_dataset_read(chosen->whole, chosen->indices[index], eye, image);
+}
+
+static void describe_chosen(const st_dataset *data, int64_t index, char *text, size_t capacity) {
+    const selection *chosen = (const selection *)data;
+    st_dataset_describe(chosen->whole, chosen->indices[index], text, capacity);
+}
+
+static void destroy(st_dataset *data) {
+    st_dataset_free(((selection *)data)->whole);
+}
+
+static const st_source source = {
+    .read = read_chosen, .describe = describe_chosen, .destroy = destroy};
+
+st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t size, int eyes,
+                            st_dataset **data) {
+    if (eyes > whole->eyes)
+        return ST_FAIL(ST_INVALID, "cannot select %d eyes of %d", eyes, whole->eyes);
+    ST_DATASET(made);
+    ST_TRY(st_dataset_new(&source, size, eyes, sizeof(selection), &made));
+    int64_t *kept = st_arena_take(&made->memory, size, sizeof *kept);
+    ST_TRY(made->memory.status);
+
+    /* A selection from a selection goes straight to the source, so that chains never grow. */
+    const selection *outer = whole->source == &source ? (const selection *)whole : NULL;
+    for (int64_t i = 0; i < size; i++) {
+        if (indices[i] < 0 || indices[i] >= whole->size)
+            return ST_FAIL(ST_INVALID, "a dataset of %" PRId64 " has no item %" PRId64, whole->size,
+                           indices[i] + 1);
+        kept[i] = outer ? outer->indices[indices[i]] : indices[i];
+    }
+    selection *chosen = (selection *)made;
+    chosen->whole = st_dataset_retain(outer ? outer->whole : whole);
+    chosen->indices = kept;
+    *data = st_dataset_retain(made);
+    return ST_OK;
+}
