@@ -31,6 +31,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>"
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
 find_package(PkgConfig REQUIRED)
+# Debian would choose OpenBLAS's pthread build, whose threads compete with OpenMP's.
+set(ENV{PKG_CONFIG_PATH}
+    "$ENV{PKG_CONFIG_PATH}:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp/pkgconfig")
 pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 
 add_subdirectory(engine)

@@ -13,6 +13,8 @@ target_link_libraries(striate PRIVATE OpenMP::OpenMP_C PkgConfig::BLAS PkgConfig
 # LuaJIT unloads libraries at exit, while OpenMP's threads still run.
 target_link_options(striate PRIVATE LINKER:-z,nodelete)
 
+add_custom_target(cpu) # all but the CUDA plug-in
+
 # The CPU kernels are one source, built as a back-end plug-in for each instruction set.
 file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.c kernels/*.c)
 function(add_cpu_backend level)
@@ -21,6 +23,7 @@ function(add_cpu_backend level)
   target_include_directories(striate-${level} PRIVATE .)
   target_compile_options(striate-${level} PRIVATE ${ARGN})
   target_link_libraries(striate-${level} PRIVATE striate PkgConfig::BLAS m)
+  add_dependencies(cpu striate-${level})
 endfunction()
 
 add_cpu_backend(baseline)
@@ -30,3 +33,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_subdirectory(cli)
+add_dependencies(cpu striate-command)

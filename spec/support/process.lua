@@ -51,4 +51,16 @@ function process.run(command)
   }
 end
 
+---Runs `prepare` and then `work` in the command, and presses Ctrl-C just after `work` has begun.
+---@param prepare string Lua
+---@param work string Lua
+---@return { status: integer, output: string, errors: string } result
+---@return number seconds from Ctrl-C to the command's end
+function process.interrupt(prepare, work)
+  local press = "io.write(st.clock(), '\\n') keyboard = io.popen 'sleep 0.1; kill -INT $PPID'"
+  local result = process.run { "-e", prepare, "-e", press, "-e", work }
+  local began = assert(tonumber(result.output:match "^[^\n]*"), result.errors)
+  return result, require("striate").clock() - began - 0.1
+end
+
 return process

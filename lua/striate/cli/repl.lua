@@ -53,10 +53,16 @@ local function read_entry(terminal)
   end
 end
 
----@param ... any
-local function show(...)
-  if select("#", ...) > 0 then
-    print(...)
+---@param succeeded boolean
+---@param ... any an entry's results, or its error
+local function show(succeeded, ...)
+  if not succeeded then
+    io.stderr:write(..., "\n")
+  elseif select("#", ...) > 0 then
+    local printed, message = pcall(print, ...) -- a __tostring may fail or be interrupted
+    if not printed then
+      show(false, tostring(message))
+    end
   end
 end
 
@@ -65,11 +71,6 @@ end
 ---@param describe fun(problem: any): string makes an error's message
 return function(terminal, describe)
   for entry in read_entry, terminal do
-    local succeeded, message = xpcall(function()
-      show(entry())
-    end, describe)
-    if not succeeded then
-      io.stderr:write(message, "\n")
-    end
+    show(xpcall(entry, describe))
   end
 end
