@@ -65,3 +65,15 @@ st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_ten
         return ST_FAIL(ST_INVALID, "the dataset has no eye %d", eye + 1);
     return data->source->read(data, index, eye, image);
 }
+
+st_status st_dataset_check_eyes(const st_dataset *data, int64_t index, const st_tensor *left,
+                                const st_tensor *right) {
+    if (memcmp(left->shape, right->shape, 3 * sizeof *left->shape) == 0)
+        return ST_OK;
+    char name[ST_MESSAGE_CAPACITY / 2];
+    st_dataset_describe(data, index, name, sizeof name);
+    return ST_FAIL(ST_INVALID,
+                   "the eyes of %s differ in size: %" PRId64 " x %" PRId64 " and %" PRId64
+                   " x %" PRId64,
+                   name, left->shape[1], left->shape[2], right->shape[1], right->shape[2]);
+}

@@ -37,3 +37,7 @@ st_dataset *st_dataset_retain(st_dataset *data);
 
 /* A `describe` for items that have no name: "image 7" or "pair 7". */
 void st_describe_by_number(const st_dataset *data, int64_t index, char *text, size_t capacity);
+
+/* Fails, naming the item, unless the two images that were read of it are equal in size. */
+st_status st_dataset_check_eyes(const st_dataset *data, int64_t index, const st_tensor *left,
+                                const st_tensor *right);

@@ -29,3 +29,14 @@ st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t s
 
 /* Reads all of `original`, and keeps its images on `device`. */
 st_status st_dataset_cache(st_dataset *original, st_device device, st_dataset **data);
+
+typedef struct {
+    int64_t pairs; /* the most to look at; they are spread over the dataset */
+    /* The base that Pyramid would make: its shorter side or its columns. Both 0 for the image. */
+    int32_t base_side, base_columns;
+} st_survey;
+
+/* The disparities, in base pixels and rising order, of those edges in some pairs that have one clear
+ * match; there may be none. `error` is how far a right match may be off. Runs on the host. */
+st_status st_dataset_survey(const st_dataset *data, const st_survey *survey, double *error,
+                            st_tensor **disparities);

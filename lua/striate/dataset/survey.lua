@@ -13,6 +13,7 @@ Survey.DEFAULT_PAIRS = 100
 
 local FEWEST_MATCHES = 8
 local TAIL = 0.01 -- the share at each end that may be wrong matches
+local ALLOWANCE = 0.1 -- of the span, added at each end for slanted surfaces, which seldom match
 
 ---@param data striate.Dataset
 ---@param size integer|integer[]|false as in `Pyramid`
@@ -38,7 +39,8 @@ function Survey:range()
   local count = self.disparities:count()
   local skipped = math.floor(TAIL * count)
   local low, high = self.disparities[1 + skipped], self.disparities[count - skipped]
-  return math.floor(low - self.error), math.ceil(high + self.error) + 0 -- adding 0 makes -0 into 0
+  local margin = self.error + ALLOWANCE * (high - low)
+  return math.floor(low - margin), 0 - math.floor(-high - margin) -- math.ceil could give -0
 end
 
 ---Whether most disparities are surely not from `low` to `high`.
