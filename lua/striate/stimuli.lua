@@ -47,16 +47,81 @@ local SOLIDS_OPTIONS = {
   size_cue = option.flag(false, "far solids look smaller, instead of being scaled with distance"),
 }
 
----Rendered pairs of one shaded solid in a random pose. `data:truth(i)` is the left eye's disparity.
----@param options? { task: "shape"|"distance"?, count: integer?, seed: integer?, size_cue: boolean? }
----@return striate.Dataset
-function stimuli.solids(options)
+---@class striate.SolidsOptions
+---@field task? "shape"|"distance"
+---@field count? integer
+---@field seed? integer
+---@field size_cue? boolean
+
+---@param options? striate.SolidsOptions
+---@return striate.Dataset pairs, ffi.cdata* recipe
+local function plan_solids(options)
   local chosen = option.read("stimuli.solids", SOLIDS_OPTIONS, options)
   local task = TASKS[chosen.task]
   local recipe = ffi.new("st_solids", task.code, chosen.seed, chosen.size_cue)
-  local data = in_turn("st_solids_pairs", recipe, task.classes, chosen.count)
+  return in_turn("st_solids_pairs", recipe, task.classes, chosen.count), recipe
+end
+
+---Rendered pairs of one shaded solid in a random pose. `data:truth(i)` is the left eye's disparity.
+---@param options? striate.SolidsOptions
+---@return striate.Dataset
+function stimuli.solids(options)
+  local data, recipe = plan_solids(options)
   data.truths = Dataset.wrap(native.create("st_dataset", "st_solids_truths", recipe, data.size))
   return data
+end
+
+---@param vector ffi.cdata* `double[3]`
+---@return number[]
+local function as_list(vector)
+  return { vector[0], vector[1], vector[2] }
+end
+
+---@class striate.Solid
+---@field name string as in the dataset
+---@field shape "cube"|"cylinder" spanning -1 to 1 each way; a cylinder stands along its own y
+---@field half_size number
+---@field axes number[][] where its own x, y and z point
+---@field centre number[]
+
+---What `solids` shows with the same options, for another renderer or for an analysis by pose.
+---@param options? striate.SolidsOptions
+---@return striate.Solid[] solids, table<string, any> stage the cameras and the light
+function stimuli.solid_scenes(options)
+  local data, recipe = plan_solids(options)
+  local solids = {}
+  for i, name in ipairs(data.names) do
+    local solid = C.st_solids_draw(recipe, i - 1)
+    solids[i] = {
+      name = name,
+      shape = solid.is_cylinder and "cylinder" or "cube",
+      half_size = solid.half_size,
+      axes = { as_list(solid.axes[0]), as_list(solid.axes[1]), as_list(solid.axes[2]) },
+      centre = as_list(solid.centre),
+    }
+  end
+  local stage = { light = as_list(C.st_solids_stage().light) }
+  for field in ("side focal_length eye_offset fixation background ambient diffuse"):gmatch "%S+" do
+    stage[field] = C.st_solids_stage()[field]
+  end
+  return solids, stage
+end
+
+local LEAVES_CLASSES = { "discs", "blocks", "upright", "lying" }
+
+local LEAVES_OPTIONS = {
+  count = count_option(50, "images a class"),
+  seed = option.seed(),
+  size = option.count(128, "the images' side, in pixels"),
+}
+
+---Dead-leaves scenes, in which most shapes are discs, blocks, upright sticks or lying sticks.
+---@param options? { count: integer?, seed: integer?, size: integer? }
+---@return striate.Dataset
+function stimuli.leaves(options)
+  local chosen = option.read("stimuli.leaves", LEAVES_OPTIONS, options)
+  local recipe = ffi.new("st_leaves", chosen.seed, chosen.size)
+  return in_turn("st_leaves_images", recipe, LEAVES_CLASSES, chosen.count)
 end
 
 return stimuli

@@ -40,3 +40,14 @@ st_status st_solids_pairs(const st_solids *solids, int64_t size, st_dataset **da
 
 /* Two features an item: the left eye's disparity, and 1 on the solid. Both are 0 beside it. */
 st_status st_solids_truths(const st_solids *solids, int64_t size, st_dataset **data);
+
+enum { ST_LEAVES_CLASSES = 4 };
+
+/* Dead-leaves scenes of side x side pixels. The items go through the classes in turn: mostly discs,
+ * blocks, upright sticks and lying sticks. */
+typedef struct {
+    uint64_t seed;
+    int32_t side;
+} st_leaves;
+
+st_status st_leaves_images(const st_leaves *leaves, int64_t size, st_dataset **data);
