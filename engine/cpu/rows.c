@@ -85,6 +85,12 @@ st_status kernel_accumulate(const float *values, int64_t count, double *totals) 
     return ST_OK;
 }
 
+st_status kernel_square(double *values, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] *= values[i];
+    return ST_OK;
+}
+
 static st_status average_strip(const void *job, int64_t index, void *scratch) {
     (void)scratch;
     const row_pass *pass = job;

@@ -5,6 +5,7 @@ const struct st_algebra_kernels algebra_kernels = {
     .self_product = kernel_self_product,
     .convert = kernel_convert,
     .accumulate = kernel_accumulate,
+    .square = kernel_square,
     .column_means = kernel_column_means,
     .find_outside = kernel_find_outside,
     .row_peaks = kernel_row_peaks,

@@ -73,6 +73,9 @@ ST_KERNEL st_status kernel_convert(st_matrix source, const double *offsets, cons
 /* totals[i] += values[i] */
 ST_KERNEL st_status kernel_accumulate(const float *values, int64_t count, double *totals);
 
+/* values[i] *= values[i] */
+ST_KERNEL st_status kernel_square(double *values, int64_t count);
+
 /* The mean of each column of floats or, given `centres`, of its squared distance from them. */
 ST_KERNEL st_status kernel_column_means(st_matrix source, const double *centres, double *means);
 
@@ -97,6 +100,7 @@ struct st_algebra_kernels {
     __typeof__(kernel_self_product) *self_product;
     __typeof__(kernel_convert) *convert;
     __typeof__(kernel_accumulate) *accumulate;
+    __typeof__(kernel_square) *square;
     __typeof__(kernel_column_means) *column_means;
     __typeof__(kernel_find_outside) *find_outside;
     __typeof__(kernel_row_peaks) *row_peaks;

@@ -70,4 +70,18 @@ function labels.classes(given, count)
   return { names = names, sizes = sizes, numbers = numbers }
 end
 
+---The classes of a tensor's rows, and the same as the engine's `st_classes`, which points into them.
+---@param rows any
+---@param given any
+---@return striate.Classes
+---@return ffi.cdata*
+function labels.of_rows(rows, given)
+  local Tensor = require "striate.tensor"
+  if Tensor.check(rows, "the rows"):dims() ~= 2 then
+    errors.raise("the rows must be an N x D tensor, not one of %d dimensions", rows:dims())
+  end
+  local classes = labels.classes(given, rows:size(1))
+  return classes, ffi.new("st_classes", classes.numbers, rows:size(1), #classes.names)
+end
+
 return labels
