@@ -4,6 +4,10 @@
 #include "learn/columns.h"
 #include "learn/spectrum.h"
 
+/* Rounding errors in every score go with the largest deviation. Scores that are a smaller share of
+ * it than this are summed in double. */
+static const double LEAST_SINGLE_DEVIATION = 1e-3;
+
 /* With X = U S V', the axes V' are at hand if X'X was solved, and otherwise are U' X / S. */
 static st_status find_axes(const st_centred *centred, const st_spectrum *spectrum, st_matrix axes) {
     const struct st_algebra_kernels *algebra = centred->backend->algebra;
@@ -91,10 +95,10 @@ st_status st_pca_apply(const st_tensor *rows, const st_tensor *mean, const st_te
     const int64_t count = axes->shape[0];
     ST_TRY(st_check_fitted(dense, deviations, 1, count));
 
-    /* A score's rounding error goes with the largest deviation, not with its square. */
     double *factors;
     ST_TRY(st_recall_vector(deviations, &host, &factors));
-    const st_precision precision = st_precision_for(factors[count - 1], 10 * factors[0]);
+    const st_precision precision = 
+        factors[count - 1] > LEAST_SINGLE_DEVIATION * factors[0] ? ST_SINGLE : ST_DOUBLE;
     for (int64_t k = 0; k < count; k++)
         factors[k] = factors[k] > 0 ? pow(factors[k], -whiten) : 0;
 
