@@ -151,6 +151,20 @@ st_status st_tensor_select(const st_tensor *tensor, int dim, int64_t index, st_t
     return ST_OK;
 }
 
+st_status st_tensor_permute(const st_tensor *tensor, const int *order, st_tensor **result) {
+    st_tensor layout = *tensor;
+    bool is_taken[ST_MAX_DIMS] = {false};
+    for (int dim = 0; dim < tensor->dims; dim++) {
+        ST_TRY(st_tensor_check_dim(tensor, order[dim]));
+        if (is_taken[order[dim]])
+            return ST_FAIL(ST_INVALID, "the new order has dimension %d twice", order[dim] + 1);
+        is_taken[order[dim]] = true;
+        layout.shape[dim] = tensor->shape[order[dim]];
+        layout.stride[dim] = tensor->stride[order[dim]];
+    }
+    return st_tensor_view(&layout, result);
+}
+
 st_status st_tensor_reshape(const st_tensor *tensor, int dims, const int64_t *shape,
                             st_tensor **result) {
     st_tensor layout = *tensor;

@@ -28,6 +28,9 @@ st_status st_tensor_select(const st_tensor *tensor, int dim, int64_t index, st_t
 st_status st_tensor_narrow(const st_tensor *tensor, int dim, int64_t first, int64_t count,
                            st_tensor **result);
 
+/* A view whose dimension i is the tensor's dimension order[i]. */
+st_status st_tensor_permute(const st_tensor *tensor, const int *order, st_tensor **result);
+
 /* The same values, contiguous on `device`: a view if they already are, or else a copy. */
 st_status st_tensor_contiguous(const st_tensor *tensor, st_device device, st_tensor **result);
 

@@ -183,6 +183,16 @@ function Tensor:get(...)
   return one_value[0]
 end
 
+---The value of a tensor that has just one.
+---@return number
+function Tensor:item()
+  if Tensor.count(self) ~= 1 then
+    errors.raise("item takes a tensor of one value, not %s", arguments.describe_shape(self:shape()))
+  end
+  native.call("st_tensor_get", self, 0, one_value)
+  return one_value[0]
+end
+
 ---@param ... number one index for each dimension, then the value
 ---@return striate.Tensor self
 function Tensor:set(...)

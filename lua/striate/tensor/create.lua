@@ -1,4 +1,4 @@
----Ways to make a tensor. All but `cat` make it on the CPU.
+---Ways to make a tensor. All but `cat` and `stack` make it on the CPU.
 local Tensor = require "striate.tensor"
 local arguments = require "striate.tensor.arguments"
 local errors = require "striate.errors"
@@ -149,14 +149,41 @@ function create.arange(first, last, step)
   return Tensor.result("st_tensor_range", first, step, count)
 end
 
+---`count` evenly spaced numbers from `first` to `last`.
+---@param first number
+---@param last number
+---@param count integer
+---@return striate.Tensor
+function create.linspace(first, last, count)
+  if not option.is_list({ first, last }, option.is_finite, 2) or not option.is_count(count) then
+    errors.raise "st.linspace takes two finite numbers and a count of 1 or more"
+  end
+  native.make_room(4 * count)
+  return Tensor.result("st_tensor_range", first, (last - first) / math.max(count - 1, 1), count)
+end
+
+---The identity matrix.
+---@param size integer
+---@return striate.Tensor
+function create.eye(size)
+  local indices = create.arange(arguments.size("the size of st.eye", size))
+  return indices:unsqueeze(2):eq(indices)
+end
+
+---@param name string
+---@param list any
+local function check_parts(name, list)
+  if not option.is_list(list, Tensor.is) or #list == 0 then
+    errors.raise("%s takes a list of one or more tensors, not %s", name, option.format(list))
+  end
+end
+
 ---Joins tensors along a dimension that they have.
 ---@param list striate.Tensor[]
 ---@param dim? integer 1 if left out
 ---@return striate.Tensor
 function create.cat(list, dim)
-  if not option.is_list(list, Tensor.is) or #list == 0 then
-    errors.raise("st.cat takes a list of one or more tensors, not %s", option.format(list))
-  end
+  check_parts("st.cat", list)
   local parts, count = ffi.new("const st_tensor *[?]", #list), 0
   for i, part in ipairs(list) do
     parts[i - 1], count = part.handle, count + part:count()
@@ -164,6 +191,23 @@ function create.cat(list, dim)
   native.make_room(4 * count)
   local joined = Tensor.result("st_tensor_join", parts, #list, arguments.dim(list[1], dim or 1))
   return joined -- no tail call: `parts` does not keep the tensors alive, but `list` does
+end
+
+---Joins tensors of one shape along a new dimension.
+---@param list striate.Tensor[]
+---@param dim? integer 1 if left out
+---@return striate.Tensor
+function create.stack(list, dim)
+  check_parts("st.stack", list)
+  local slices, first_shape = {}, arguments.describe_shape(list[1]:shape())
+  for i, part in ipairs(list) do
+    local shape = arguments.describe_shape(part:shape())
+    if shape ~= first_shape then
+      errors.raise("cannot stack tensor 1 (%s) and tensor %d (%s)", first_shape, i, shape)
+    end
+    slices[i] = part:unsqueeze(dim or 1)
+  end
+  return create.cat(slices, dim)
 end
 
 return create
