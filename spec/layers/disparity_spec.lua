@@ -68,6 +68,9 @@ parity.on_each_device("D2", function()
   it("is the same operator, with its own defaults", function()
     local input = inputs.noise_map { features = 9, spacing = 5, { 6, 19 }, { 4, 15 }, { 2, 3 } }
     parity.checker("D2", plain.D2)({}, input)
-    parity.checker("D2", plain.D2)({ range = { -6, 22 }, window = 2, rows = 1, threshold = 0.1 }, input)
+    parity.checker("D2", plain.D2)(
+      { range = { -6, 22 }, window = 2, rows = 1, threshold = 0.1 },
+      input
+    )
   end)
 end)

@@ -5,7 +5,8 @@ local plain = require "spec.plain.pooling"
 local st = require "striate"
 local support = require "spec.support"
 
-local SHAPE = { features = 2, disparity = true, { 21, 38 }, { 17, 30 }, { 11, 24 }, { 9, 20 }, { 7, 14 } }
+local SHAPE =
+  { features = 2, disparity = true, { 21, 38 }, { 17, 30 }, { 11, 24 }, { 9, 20 }, { 7, 14 } }
 local stereo = inputs.noise_map(SHAPE)
 local one_eye = { left = inputs.noise_map({ features = 5, { 13, 20 }, { 11, 16 } }).left }
 

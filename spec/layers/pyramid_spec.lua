@@ -8,7 +8,10 @@ local check = parity.checker("Pyramid", require "spec.plain.pyramid")
 
 parity.on_each_device("Pyramid", function()
   it("brings the shorter side to its size, whichever that is", function()
-    assert.are.same({ 1, 20, 33 }, check({ size = 20 }, inputs.image_map(27, 45)):activity(1):shape())
+    assert.are.same(
+      { 1, 20, 33 },
+      check({ size = 20 }, inputs.image_map(27, 45)):activity(1):shape()
+    )
     check({ size = 17, levels = 4 }, inputs.image_map(70, 38))
   end)
 

@@ -17,7 +17,12 @@ parity.on_each_device("S1", function()
     ["l2 normalisation"] = { normalize = "l2" },
     ["no normalisation"] = { normalize = "none" },
     ["one orientation"] = { orientations = 1 },
-    ["an odd number of orientations"] = { orientations = 5, size = 7, wavelength = 3.5, sigma = 2.8 },
+    ["an odd number of orientations"] = {
+      orientations = 5,
+      size = 7,
+      wavelength = 3.5,
+      sigma = 2.8,
+    },
     ["twelve orientations"] = { orientations = 12, normalize = "l2" },
     ["an even size"] = { size = 8, aspect = 1 },
     ["the smallest size"] = { size = 3, wavelength = 2.5, sigma = 1 },
@@ -32,7 +37,8 @@ parity.on_each_device("S1", function()
   end
 
   it("filters each feature, drops small levels and gives no disparity", function()
-    local input = inputs.noise_map { features = 3, disparity = true, { 12, 15 }, { 7, 9 }, { 6, 8 } }
+    local input =
+      inputs.noise_map { features = 3, disparity = true, { 12, 15 }, { 7, 9 }, { 6, 8 } }
     local result = check({ size = 7 }, input)
     assert.are.equal(2, result.levels)
     assert.is_nil(result:disparity(1))
@@ -48,7 +54,10 @@ parity.on_each_device("S1", function()
   end)
 
   it("takes negative input unless it divides by luminance", function()
-    check({ normalize = "l2" }, { left = { { spacing = 1, activity = st.randn({ 1, 12, 13 }, 1):totable() } } })
+    check(
+      { normalize = "l2" },
+      { left = { { spacing = 1, activity = st.randn({ 1, 12, 13 }, 1):totable() } } }
+    )
   end)
 
   it("prefers vertical stripes with its first filter", function()

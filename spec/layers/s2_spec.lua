@@ -16,7 +16,14 @@ local function with_dictionary(options, count, features, size)
 end
 
 local function noise(features, disparity)
-  return inputs.noise_map { features = features, disparity = disparity, spacing = 5, { 8, 23 }, { 5, 12 }, { 3, 9 } }
+  return inputs.noise_map {
+    features = features,
+    disparity = disparity,
+    spacing = 5,
+    { 8, 23 },
+    { 5, 12 },
+    { 3, 9 },
+  }
 end
 
 parity.on_each_device("S2", function()
@@ -25,7 +32,14 @@ parity.on_each_device("S2", function()
     ["a wider tuning"] = { sigma = 1.5 },
     ["other weights of depth"] = { sigma = 1, relative = 0.3, absolute = 0.2, mismatch = 0.6 },
     ["a given variance"] = { sigma = 1, variance = 9, mismatch = 0 },
-    ["plain concatenation"] = { sigma = 8, weighting = "none", relative = 0, absolute = 1, mismatch = 0, variance = 1 },
+    ["plain concatenation"] = {
+      sigma = 8,
+      weighting = "none",
+      relative = 0,
+      absolute = 1,
+      mismatch = 0,
+      variance = 1,
+    },
     ["unweighted relief"] = { sigma = 2, weighting = "none" },
   } do
     it("agrees with " .. name, function()
@@ -45,24 +59,35 @@ parity.on_each_device("S2", function()
   end)
 
   it("takes a variance of at least 0.25", function()
-    check(with_dictionary({ sigma = 2, disparity = st.randn({ 2, 2, 3, 3 }, 1) * 0.01 }, 2, 2, 3), noise(2, true))
+    check(
+      with_dictionary({ sigma = 2, disparity = st.randn({ 2, 2, 3, 3 }, 1) * 0.01 }, 2, 2, 3),
+      noise(2, true)
+    )
   end)
 
   it("gives 1 where a template was copied from, however large the disparities", function()
     for _, offset in ipairs { 0, 70, 900 } do
       local level = noise(4, true).left[1]
-      local activity, disparity = st.tensor(level.activity), st.tensor(level.disparity) * 0.1 + offset
+      local activity, disparity =
+        st.tensor(level.activity), st.tensor(level.disparity) * 0.1 + offset
       level.disparity = disparity:totable()
       local function patch(array)
         return array:narrow(2, 3, 4):narrow(3, 18, 4):reshape(1, 4, 4, 4)
       end
-      local result = check({ activity = patch(activity), disparity = patch(disparity) }, { left = { level } })
+      local result = check(
+        { activity = patch(activity), disparity = patch(disparity) },
+        { left = { level } }
+      )
       support.assert_close(result:activity(1):get(1, 3, 18), 1)
     end
   end)
 
   it("ignores disparity where nothing is active", function()
-    local blank = { spacing = 1, activity = st.zeros(2, 4, 5):totable(), disparity = st.full({ 2, 4, 5 }, 50):totable() }
+    local blank = {
+      spacing = 1,
+      activity = st.zeros(2, 4, 5):totable(),
+      disparity = st.full({ 2, 4, 5 }, 50):totable(),
+    }
     local result = check(with_dictionary({}, 1, 2, 4), { left = { blank } })
     support.assert_close(result:activity(1), { { { math.exp(-2), math.exp(-2) } } })
   end)

@@ -12,24 +12,38 @@ parity.on_each_device("a sampled dictionary", function()
     return inputs.model({ S2 = options }):fit(images or data, { seed = seed }):layer "S2"
   end
 
-  it("holds copies of the patches that its sources name, from all images, eyes and levels", function()
-    local model = inputs.model({ S2 = { templates = 40 } }):fit(data)
-    local s2, seen = model:layer "S2", {}
-    assert.are.same({ 40, 4, 3, 3 }, s2.activity:shape())
-    local pooled = maps.list(data.size, function(i)
-      return model:forward(data:get(i)).C1
-    end)
-    for k, source in ipairs(s2.source) do
-      for _, array in ipairs { "activity", "disparity" } do
-        local map = pooled[source.image]
-        local whole = map[array](map, source.level, source.eye)
-        support.assert_close(s2[array][k], whole:narrow(2, source.row, 3):narrow(3, source.column, 3))
+  it(
+    "copies the patches that its sources name, from all images, eyes and levels",
+    function()
+      local model = inputs.model({ S2 = { templates = 40 } }):fit(data)
+      local s2, seen = model:layer "S2", {}
+      assert.are.same({ 40, 4, 3, 3 }, s2.activity:shape())
+      local pooled = maps.list(data.size, function(i)
+        return model:forward(data:get(i)).C1
+      end)
+      for k, source in ipairs(s2.source) do
+        for _, array in ipairs { "activity", "disparity" } do
+          local map = pooled[source.image]
+          local whole = map[array](map, source.level, source.eye)
+          support.assert_close(
+            s2[array][k],
+            whole:narrow(2, source.row, 3):narrow(3, source.column, 3)
+          )
+        end
+        seen["image " .. source.image], seen[source.eye], seen["level " .. source.level] = 1, 1, 1
       end
-      seen["image " .. source.image], seen[source.eye], seen["level " .. source.level] = 1, 1, 1
+      local all = {
+        ["image 1"] = 1,
+        ["image 2"] = 1,
+        ["image 3"] = 1,
+        left = 1,
+        right = 1,
+        ["level 1"] = 1,
+        ["level 2"] = 1,
+      }
+      assert.are.same(all, seen)
     end
-    local all = { ["image 1"] = 1, ["image 2"] = 1, ["image 3"] = 1, left = 1, right = 1, ["level 1"] = 1, ["level 2"] = 1 }
-    assert.are.same(all, seen)
-  end)
+  )
 
   it("follows from the seed, which is 1 by default", function()
     assert.are.same(dictionary({}, 1).source, dictionary({}).source)
@@ -118,7 +132,8 @@ describe("Ctrl-C", function()
     fit = "st.presets.stereo{ templates = 50000 }:fit(pairs_to_fit)",
   } do
     it("stops " .. name .. " within a second, and the script goes on", function()
-      local result, seconds = support.interrupt(prepare, ("print(pcall(function() %s end))"):format(work))
+      local result, seconds =
+        support.interrupt(prepare, ("print(pcall(function() %s end))"):format(work))
       assert.are.equal(0, result.status)
       assert.matches("false\t.*interrupted\n$", result.output)
       assert.is_true(seconds < 1, seconds .. " s")

@@ -15,13 +15,21 @@ end
 
 describe("a model", function()
   it("names layers after their constructors, unless they have a name", function()
-    local model = st.model { st.S1 {}, st.C1 { scales = 1 }, st.C1 { scales = 1 }, st.C2 { name = "top" } }
+    local model =
+      st.model { st.S1 {}, st.C1 { scales = 1 }, st.C1 { scales = 1 }, st.C2 { name = "top" } }
     assert.are.same({ "S1", "C1", "C1_2", "top" }, names_of(model))
     assert.are.equal(1, model:layer("C1_2").scales)
   end)
 
   it("prints each layer with its options", function()
-    support.assert_mentions(tostring(inputs.model()), "Pyramid", "levels=3", "S2", "templates=5", "C2")
+    support.assert_mentions(
+      tostring(inputs.model()),
+      "Pyramid",
+      "levels=3",
+      "S2",
+      "templates=5",
+      "C2"
+    )
   end)
 
   it("copies its layers, so that fitting one model leaves another alone", function()
@@ -36,14 +44,18 @@ describe("a model", function()
   it("gives D2 the range of D1, and C2 a gain to suit it", function()
     local model = inputs.model { D1 = { range = { -2, 15 } } }
     local stages = model:fit(data):forward(data:get(1))
-    local matched = require("spec.plain.disparity").D2(parity.to_plain(stages.S2), { range = { -2, 15 } })
+    local matched =
+      require("spec.plain.disparity").D2(parity.to_plain(stages.S2), { range = { -2, 15 } })
     parity.assert_agrees(stages.D2, matched)
     parity.assert_agrees(stages.C2, pooling.C2(parity.to_plain(stages.D2), { gain = 0.3 / 15 }))
   end)
 
   it("flattens a map ahead of a vector layer", function()
     local rows = st.model({ st.S1 {} }):encode(data)
-    support.assert_close(st.model({ st.S1 {}, st.Normalize {} }):encode(data), st.Normalize {}(rows))
+    support.assert_close(
+      st.model({ st.S1 {}, st.Normalize {} }):encode(data),
+      st.Normalize {}(rows)
+    )
   end)
 
   it("takes a tensor of images as a dataset", function()

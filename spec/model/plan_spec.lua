@@ -18,17 +18,30 @@ local function check(model, images)
       expected = pooling.Flatten(parity.to_plain(expected), { gain = stereo and 10 / RANGE or 1 })
     end
     local rows = model:encode(images, { stage = layer.name })
-    support.assert_close(rows[images.size], expected, { absolute = 1e-4, relative = 1e-3, outliers = 0.001 })
+    support.assert_close(
+      rows[images.size],
+      expected,
+      { absolute = 1e-4, relative = 1e-3, outliers = 0.001 }
+    )
   end
 end
 
 parity.on_each_device("a plan", function()
   for name, changes in pairs {
     ["the usual chain"] = {},
-    ["the largest disparity"] = { C1 = { carry = "max" }, C2 = { carry = "max", weighting = "none" } },
-    ["matching over rows"] = { D1 = { rows = 2, range = { -1, RANGE } }, D2 = { rows = 1, window = 2 } },
+    ["the largest disparity"] = {
+      C1 = { carry = "max" },
+      C2 = { carry = "max", weighting = "none" },
+    },
+    ["matching over rows"] = {
+      D1 = { rows = 2, range = { -1, RANGE } },
+      D2 = { rows = 1, window = 2 },
+    },
     ["many templates"] = { S2 = { templates = 70, size = 2, mismatch = 0 } },
-    ["three scales"] = { S1 = { orientations = 3, normalize = "l2" }, C1 = { scales = 3, size = 5, stride = 2 } },
+    ["three scales"] = {
+      S1 = { orientations = 3, normalize = "l2" },
+      C1 = { scales = 3, size = 5, stride = 2 },
+    },
   } do
     it("agrees with single layers for " .. name, function()
       check(inputs.model(changes), data)

@@ -40,7 +40,8 @@ local function match(map, options)
   if not map.right then
     return map
   end
-  local range = type(options.range) == "table" and options.range or { -options.range, options.range }
+  local range = type(options.range) == "table" and options.range
+    or { -options.range, options.range }
   return maps.each_level(map, 1, function(level, eye, index)
     local partner = map[eye == "left" and "right" or "left"][index]
     local direction = eye == "left" and -1 or 1
@@ -66,7 +67,10 @@ end
 local disparity = {}
 
 function disparity.D1(map, options)
-  return match(map, maps.with_defaults(options, { threshold = 0.02, window = 4, rows = 0, range = 10 }))
+  return match(
+    map,
+    maps.with_defaults(options, { threshold = 0.02, window = 4, rows = 0, range = 10 })
+  )
 end
 
 function disparity.D2(map, options)

@@ -10,7 +10,9 @@ local function pool(levels, feature, carry, inside)
     local _, rows, columns = maps.shape(level.activity)
     for y = 1, rows do
       for x = 1, columns do
-        if inside(maps.position(y, rows, level.spacing), maps.position(x, columns, level.spacing)) then
+        if
+          inside(maps.position(y, rows, level.spacing), maps.position(x, columns, level.spacing))
+        then
           activities[#activities + 1] = level.activity[feature][y][x]
           disparities[#activities] = level.disparity and level.disparity[feature][y][x]
         end

@@ -53,7 +53,8 @@ return function(map, options)
       local spacing = options.step ^ (k - 1)
       local height, width = level_size(rows, spacing), level_size(columns, spacing)
       if math.min(height, width) >= 1 then
-        levels[k] = { spacing = spacing, activity = resample(base, height, width, spacing, spacing) }
+        levels[k] =
+          { spacing = spacing, activity = resample(base, height, width, spacing, spacing) }
       end
     end
     return levels

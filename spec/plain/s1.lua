@@ -20,7 +20,8 @@ local function gabor(angle, options)
     end
     local across = x * math.cos(angle) - y * math.sin(angle)
     local along = x * math.sin(angle) + y * math.cos(angle)
-    local envelope = math.exp(-(across ^ 2 + (options.aspect * along) ^ 2) / (2 * options.sigma ^ 2))
+    local envelope =
+      math.exp(-(across ^ 2 + (options.aspect * along) ^ 2) / (2 * options.sigma ^ 2))
     return envelope * math.cos(2 * math.pi * across / options.wavelength + options.phase)
   end)
   local mean = sum_over(size, function(i, j)
@@ -68,10 +69,15 @@ return function(map, options)
   end)
   return maps.each_level(map, options.size, function(level)
     local features, rows, columns = maps.shape(level.activity)
-    local activity = maps.volume(features * count, rows - margin, columns - margin, function(f, y, x)
-      local plane = level.activity[math.ceil(f / count)]
-      return respond(filters[(f - 1) % count + 1], plane, y, x, options)
-    end)
+    local activity = maps.volume(
+      features * count,
+      rows - margin,
+      columns - margin,
+      function(f, y, x)
+        local plane = level.activity[math.ceil(f / count)]
+        return respond(filters[(f - 1) % count + 1], plane, y, x, options)
+      end
+    )
     return { spacing = level.spacing, activity = activity }
   end)
 end
