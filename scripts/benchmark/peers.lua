@@ -1,0 +1,51 @@
+---Runs the programs in scripts/peers on the very arrays that Striate was timed on.
+local cjson = require "cjson"
+local st = require "striate"
+
+local peers = {}
+
+local FOLDER = debug.getinfo(1, "S").source:match "^@(.-)peers%.lua$" .. "../peers/"
+
+---@class bench.PeerTime
+---@field seconds number
+---@field method string
+
+---@param text string
+---@return string word that a shell reads as `text`
+local function quote(text)
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
+end
+
+---@param settings bench.Settings
+---@param program string
+---@param arrays table<string, striate.Tensor>
+---@return table<string, bench.PeerTime> times by name; none if Python lacks the peer's packages
+function peers.run(settings, program, arrays)
+  if settings.no_peers then
+    return {}
+  end
+  local unique = os.tmpname()
+  local path = unique .. ".npz"
+  st.save(path, arrays)
+  local command = ("OMP_NUM_THREADS=%d NUMBA_NUM_THREADS=%d %s -B %s %s %s %s"):format(
+    st.threads(),
+    st.threads(),
+    quote(settings.python),
+    quote(FOLDER .. program .. ".py"),
+    quote(path),
+    settings.device,
+    settings.mode or ""
+  )
+  local pipe = assert(io.popen(command))
+  local output = pipe:read "*a"
+  pipe:close()
+  os.remove(path)
+  os.remove(unique)
+  if output == "" then
+    io.stderr:write(("The %s peer gave no time.\n"):format(program))
+    return {}
+  end
+  return cjson.decode(output)
+end
+
+return peers

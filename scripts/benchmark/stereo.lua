@@ -1,0 +1,106 @@
+---The stereo model, from decoded pairs to C2 in the host's memory, and its evaluation.
+local measure = require "measure"
+local peers = require "peers"
+local st = require "striate"
+
+local stereo = {}
+
+local SIDE = 256
+local SINGLE_PAIRS = 16
+
+---`count` pairs at the base's size, going round the dataset as often as it takes.
+---@param data striate.Dataset
+---@param count integer
+---@return striate.Tensor left, striate.Tensor right
+local function stack(data, count)
+  local left, right = st.zeros(count, SIDE, SIDE), st.zeros(count, SIDE, SIDE)
+  for i = 1, count do
+    local left_image, right_image = data:get((i - 1) % data.size + 1)
+    left[i]:copy(st.image.resize(left_image, SIDE, SIDE))
+    right[i]:copy(st.image.resize(right_image, SIDE, SIDE))
+  end
+  return left, right
+end
+
+---@param settings bench.Settings
+---@param title string
+---@param source striate.Dataset
+---@param dictionary table S2's options
+local function time_pairs(settings, title, source, dictionary)
+  local count = settings.device == "cuda" and 256 or SINGLE_PAIRS
+  local left, right = stack(source, count)
+  local on_host = st.dataset.tensors(left, right)
+  local data = on_host:cache(settings.device)
+  local model =
+    st.model { st.Pyramid {}, st.S1 {}, st.D1 {}, st.C1 {}, st.S2(dictionary), st.D2 {}, st.C2 {} }
+  model:fit(data, { check = false })
+
+  local function seconds_per_pair(batches, pairs_in_all)
+    return measure.best(function()
+      for _, batch in ipairs(batches) do
+        model:encode(batch):to "cpu"
+      end
+    end) / pairs_in_all
+  end
+  local singles = {}
+  for i = 1, SINGLE_PAIRS do
+    singles[i] = data:select { i }
+  end
+  local batched, single = seconds_per_pair({ data }, count), seconds_per_pair(singles, SINGLE_PAIRS)
+
+  local s2 = model:layer "S2"
+  local peer = peers.run(settings, "stereo", {
+    left = left,
+    right = right,
+    activity = s2.activity,
+    disparity = s2.disparity,
+    expected = model:encode(data),
+  })
+  measure.report(title .. ", a pair in a batch", batched, peer.batched)
+  measure.report(title .. ", one pair", single, peer.single)
+  if settings.device == "cuda" then
+    measure.report(title .. ", a pair from the host", seconds_per_pair({ on_host }, count))
+  end
+end
+
+---@param settings bench.Settings
+---@param suffix string
+---@param dictionary table
+local function time_sources(settings, suffix, dictionary)
+  time_pairs(
+    settings,
+    "Renders" .. suffix,
+    st.stimuli.solids { task = "shape", count = 128 },
+    dictionary
+  )
+  if settings.pairs then
+    time_pairs(settings, "Photographs" .. suffix, st.dataset.stereo(settings.pairs), dictionary)
+  end
+end
+
+---@param settings bench.Settings
+function stereo.default(settings)
+  time_sources(settings, "", {})
+end
+
+---@param settings bench.Settings
+function stereo.large_dictionary(settings)
+  time_sources(settings, ", 1,024 templates of 8", { templates = 1024, size = 8 })
+end
+
+---@param settings bench.Settings
+function stereo.splits(settings)
+  local data = st.stimuli.solids { task = "shape", count = 150 }
+  local rows = st.model({ st.Pyramid {}, st.S1 {}, st.D1 {}, st.C1 {} }):encode(data)
+  local seconds = measure.best(function()
+    st.eval.splits(rows, data.labels, { train = 5, repeats = 500, pca = 128, pca_on = "all" })
+  end)
+  local is_cube = {}
+  for i, label in ipairs(data.labels) do
+    is_cube[i] = label == "cube" and 1 or 0
+  end
+  local peer = peers.run(settings, "splits", { rows = rows, classes = st.tensor(is_cube) })
+  measure.report("PCA and 500 splits of 300 pairs at C1", seconds, peer.splits)
+end
+
+return stereo
