@@ -52,9 +52,8 @@ parity.on_each_device("a sampled dictionary", function()
 
   it("has a quarter of each template's positions above the threshold", function()
     local scores = st.zeros(1, 12, 12)
-    for _, place in ipairs { { 2, 2 }, { 2, 3 }, { 3, 2 }, { 3, 3 }, { 9, 9 }, { 9, 10 }, { 10, 9 } } do
-      scores:set(1, place[1], place[2], 0.5)
-    end
+    scores:narrow(2, 2, 2):narrow(3, 2, 2):fill(0.5)
+    scores:narrow(2, 9, 2):narrow(3, 9, 2):fill(0.5)
     scores:set(1, 10, 10, 0.2)
     local s2 = st.model({ st.S2 { templates = 12, threshold = 0.3 } }):fit(scores):layer "S2"
     support.assert_identical(s2.activity:reshape(12, 16):sum(2), st.full({ 12 }, 2))
