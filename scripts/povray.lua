@@ -60,8 +60,10 @@ end
 ---@param solid striate.Solid
 ---@param stage table<string, any>
 local function write_scene(path, solid, stage)
-  for slash in path:gmatch "()/" do
-    lfs.mkdir(path:sub(1, slash))
+  local folder = ""
+  for part in path:gmatch "[^/]*/" do
+    folder = folder .. part
+    lfs.mkdir(folder)
   end
   local text = SCENE:gsub("%$([%a_]+)", function(name)
     return name == "body" and BODIES[solid.shape] or as_text(solid[name] or stage[name])
@@ -76,7 +78,10 @@ end
 ---@param solids striate.Solid[]
 ---@param side integer
 local function render(folder, solids, side)
-  local povray = ("povray -D -V -GA +WT1 +W%d +H%d +A0.02 +AM2 +R3 -J +FN File_Gamma=1"):format(side, side)
+  local povray = ("povray -D -V -GA +WT1 +W%d +H%d +A0.02 +AM2 +R3 -J +FN File_Gamma=1"):format(
+    side,
+    side
+  )
   local start = assert(lfs.currentdir())
   assert(lfs.chdir(folder))
   local jobs = assert(io.open("jobs.txt", "w"))
@@ -85,7 +90,8 @@ local function render(folder, solids, side)
     jobs:write(("+I%s.pov +O%s_right.png Declare=Eye=1\n"):format(solid.name, solid.name))
   end
   assert(jobs:close())
-  local status = os.execute(("xargs -L 1 -P %d %s <jobs.txt >povray.log 2>&1"):format(options.jobs, povray))
+  local status =
+    os.execute(("xargs -L 1 -P %d %s <jobs.txt >povray.log 2>&1"):format(options.jobs, povray))
   if status ~= 0 and status ~= true then
     error(("POV-Ray failed or is not installed; see %s/povray.log"):format(folder), 0)
   end

@@ -1,5 +1,6 @@
 /* A grid of probes, each at the strongest upright edge of its cell, is matched along the whole row
- * of the other eye. Few matches are needed but nearly all must be right, so any in doubt is dropped. */
+ * of the other eye. Few matches are needed but nearly all must be right, so any in doubt is
+ * dropped. */
 #include "data/probes.h"
 
 #include <math.h>
@@ -17,10 +18,10 @@ enum {
 
 /* A cost is |a - b|^2 / (|a|^2 + |b|^2) for two windows less their means: 1 for unrelated ones. */
 #define WORST_COST 0.2F
-#define RIVAL_RATIO 2.0F   /* any other place must cost this many times as much... */
-#define RIVAL_MARGIN 0.02F /* ...and this much more */
+#define RIVAL_RATIO 2.0F    /* any other place must cost this many times as much... */
+#define RIVAL_MARGIN 0.02F  /* ...and this much more */
 #define FAINTEST_EDGE 0.02F /* of the strongest in its row */
-#define NEIGHBOR_GAP 1.0F  /* the pixels by which two probes may differ and yet agree */
+#define NEIGHBOR_GAP 1.0F   /* the pixels by which two probes may differ and yet agree */
 
 typedef struct {
     int rows, columns;
@@ -85,12 +86,14 @@ static void measure_band(const plane *image, int top, band *strip) {
     }
 }
 
-static void compare_along_row(const band *left, int probe, const band *right, float *restrict costs) {
+static void compare_along_row(const band *left, int probe, const band *right,
+                              float *restrict costs) {
     memset(costs, 0, right->windows * sizeof *costs);
     for (int row = 0; row < HEIGHT; row++) {
         float weights[WIDTH];
         for (int column = 0; column < WIDTH; column++)
-            weights[column] = left->values[row * left->columns + probe + column] - left->mean[probe];
+            weights[column] =
+                left->values[row * left->columns + probe + column] - left->mean[probe];
         const float *other = right->values + (int64_t)row * right->columns;
         for (int window = 0; window < right->windows; window++)
             for (int column = 0; column < WIDTH; column++)

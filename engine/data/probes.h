@@ -11,5 +11,6 @@ typedef struct {
     float disparities[ST_PROBE_GRID * ST_PROBE_GRID];
 } st_matches;
 
-/* For contiguous host images of the same features x rows x columns. The result is in their pixels. */
+/* For contiguous host images of the same features x rows x columns. The result is in their pixels.
+ */
 st_status st_probe_pair(const st_tensor *left, const st_tensor *right, st_matches *matches);

@@ -1,15 +1,15 @@
 /* From an image of floats to a PNG file. */
-#include <errno.h>
 #include <math.h>
-#include <string.h>
 
 #include "core/tensor.h"
 #include "io/pixels.h"
+#include "io/safe_write.h"
 
 static st_status quantize(const st_tensor *tensor, st_arena *memory, st_pixels *pixels) {
     const int dims = tensor->dims;
     const int64_t channels = dims == 3 ? tensor->shape[0] : 1;
-    if ((dims != 2 && dims != 3) || (channels != 1 && channels != 3) || st_tensor_count(tensor) == 0)
+    if ((dims != 2 && dims != 3) || (channels != 1 && channels != 3) ||
+        st_tensor_count(tensor) == 0)
         return ST_FAIL(ST_INVALID, "an image is rows x columns or 3 x rows x columns, not %s",
                        st_tensor_describe(tensor).text);
     if (tensor->shape[dims - 2] > ST_MAX_SIDE || tensor->shape[dims - 1] > ST_MAX_SIDE)
@@ -32,21 +32,20 @@ static st_status quantize(const st_tensor *tensor, st_arena *memory, st_pixels *
             const float value = image->data[channel * area + i];
             if (!isfinite(value))
                 return ST_FAIL(ST_INVALID, "the image has values that are not finite");
-            pixels->samples[i * channels + channel] = (uint8_t)lrintf(255 * fminf(fmaxf(value, 0), 1));
+            pixels->samples[i * channels + channel] =
+                (uint8_t)lrintf(255 * fminf(fmaxf(value, 0), 1));
         }
     }
     return ST_OK;
+}
+
+static st_status write_png(FILE *file, const void *pixels) {
+    return st_encode_png(pixels, file);
 }
 
 st_status st_image_write(const char *path, const st_tensor *image) {
     ST_ARENA(memory, &st_host_heap);
     st_pixels pixels;
     ST_TRY(quantize(image, &memory, &pixels));
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return ST_FAIL(ST_FILE_ERROR, "cannot write '%s': %s", path, strerror(errno));
-    const st_status status = st_encode_png(&pixels, file);
-    if (fclose(file) != 0 || status != ST_OK)
-        return ST_FAIL(ST_FILE_ERROR, "cannot write '%s': %s", path, strerror(errno));
-    return ST_OK;
+    return st_write_safely(path, write_png, &pixels);
 }

@@ -36,7 +36,7 @@ typedef struct {
     int32_t base_side, base_columns;
 } st_survey;
 
-/* The disparities, in base pixels and rising order, of those edges in some pairs that have one clear
- * match; there may be none. `error` is how far a right match may be off. Runs on the host. */
+/* The disparities, in base pixels and rising order, of those edges in some pairs that have one
+ * clear match; there may be none. `error` is how far a right match may be off. Runs on the host. */
 st_status st_dataset_survey(const st_dataset *data, const st_survey *survey, double *error,
                             st_tensor **disparities);

@@ -13,5 +13,6 @@ bool st_image_is_known(const char *path);
  * 0.299 R + 0.587 G + 0.114 B of the stored values: no gamma or colour profile is applied. */
 st_status st_image_read(const char *path, const st_image_options *options, st_tensor **image);
 
-/* Writes rows x columns, or 1 or 3 x rows x columns, as an 8-bit PNG. Values are clipped to [0, 1]. */
+/* Writes rows x columns, or 1 or 3 x rows x columns, as an 8-bit PNG. Values are clipped to [0, 1].
+ */
 st_status st_image_write(const char *path, const st_tensor *image);

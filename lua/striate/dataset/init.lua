@@ -15,7 +15,7 @@ dataset.is = Dataset.is
 
 ---@param paths string[] by item and eye
 ---@param eyes integer
----@param reading ffi.cdata* `st_image_options`
+---@param reading ffi.cdata* an `st_image_options`
 ---@return ffi.cdata*
 local function open_files(paths, eyes, reading)
   local texts = ffi.new("const char *[?]", #paths)

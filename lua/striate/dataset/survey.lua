@@ -1,7 +1,6 @@
 ---Where the disparities of a dataset's pairs lie.
 local Tensor = require "striate.tensor"
 local ffi = require "ffi"
-local native = require "striate.native"
 
 ---@class striate.Survey
 ---@field disparities striate.Tensor of the sure matches, in base pixels and rising order

@@ -5,9 +5,14 @@ local errors = require "striate.errors"
 local option = require "striate.option"
 
 local OPTIONS = {
-  size = option.custom(256, "the base, as in Pyramid", "a whole number, {rows, columns} or false", function(value)
-    return value == false or option.is_count(value) or option.is_list(value, option.is_count, 2)
-  end),
+  size = option.custom(
+    256,
+    "the base, as in Pyramid",
+    "a whole number, {rows, columns} or false",
+    function(value)
+      return value == false or option.is_count(value) or option.is_list(value, option.is_count, 2)
+    end
+  ),
   pairs = option.count(Survey.DEFAULT_PAIRS, "the most pairs to look at, spread over the dataset"),
 }
 

@@ -6,16 +6,27 @@ local option = require "striate.option"
 
 -- Evenly spaced stops of red, green and blue. "heat" rises steadily in lightness.
 local PALETTES = {
-  heat = { { 0.1, 0.05, 0.35 }, { 0.5, 0.1, 0.55 }, { 0.85, 0.3, 0.35 }, { 1, 0.65, 0.15 }, { 1, 1, 0.7 } },
+  heat = {
+    { 0.1, 0.05, 0.35 },
+    { 0.5, 0.1, 0.55 },
+    { 0.85, 0.3, 0.35 },
+    { 1, 0.65, 0.15 },
+    { 1, 1, 0.7 },
+  },
   signed = { { 0.1, 0.3, 0.8 }, { 1, 1, 1 }, { 0.8, 0.1, 0.1 } },
   grey = { { 0, 0, 0 }, { 1, 1, 1 } },
 }
 
 local OPTIONS = {
   palette = option.choice({ "heat", "signed", "grey" }, "dark to light; blue, white, red; or grey"),
-  range = option.custom(nil, "the values at the palette's ends", "{low, high} with low < high", function(value)
-    return option.is_list(value, option.is_finite, 2) and value[1] < value[2]
-  end),
+  range = option.custom(
+    nil,
+    "the values at the palette's ends",
+    "{low, high} with low < high",
+    function(value)
+      return option.is_list(value, option.is_finite, 2) and value[1] < value[2]
+    end
+  ),
   mask = Tensor.option "from 0, where the picture is black, to 1",
 }
 
@@ -55,7 +66,8 @@ return function(values, options)
   local position = (values - low) * ((#stops - 1) / (high - low))
   local picture = as_pixel(stops[1])
   for i = 2, #stops do
-    picture = picture + (as_pixel(stops[i]) - as_pixel(stops[i - 1])) * (position - (i - 2)):clamp(0, 1)
+    picture = picture
+      + (as_pixel(stops[i]) - as_pixel(stops[i - 1])) * (position - (i - 2)):clamp(0, 1)
   end
   return chosen.mask and picture * chosen.mask:to("cpu"):clamp(0, 1) or picture
 end

@@ -31,7 +31,7 @@ end
 
 ---@param owner string the function, for messages
 ---@param given striate.ImageOptions?
----@return ffi.cdata* `st_image_options`
+---@return ffi.cdata* options as an `st_image_options`
 function file.options(owner, given)
   local options = option.read(owner, OPTIONS, given)
   if options.background < 0 or options.background > 1 then

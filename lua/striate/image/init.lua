@@ -41,7 +41,8 @@ function image.resize(picture, rows, columns)
     errors.raise("image.resize: rows and columns must be whole numbers of 1 or more, not %s", given)
   end
   local Pyramid = require "striate.layers.pyramid"
-  local resized = Pyramid { size = { rows, columns }, levels = 1, name = "image.resize" }(picture):activity(1)
+  local resized =
+    Pyramid { size = { rows, columns }, levels = 1, name = "image.resize" }(picture):activity(1)
   return (picture:dims() == 2 and resized[1] or resized):to(picture:device())
 end
 

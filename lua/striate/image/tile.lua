@@ -37,7 +37,10 @@ local function prepare(image, options)
   local shape = image:shape()
   local features, rows, columns = #shape == 2 and 1 or shape[1], shape[#shape - 1], shape[#shape]
   if #shape > 3 or not rows or (features ~= 1 and features ~= 3) or image:count() == 0 then
-    errors.raise("image.tile: an image is rows x columns or 3 x rows x columns, not %s", table.concat(shape, " x "))
+    errors.raise(
+      "image.tile: an image is rows x columns or 3 x rows x columns, not %s",
+      table.concat(shape, " x ")
+    )
   end
   local tile, zoom = image:to "cpu", options.zoom
   if options.stretch then
@@ -64,7 +67,10 @@ return function(images, options)
   end
   local columns = math.min(chosen.columns or math.ceil(math.sqrt(#tiles)), #tiles)
   local rows = math.ceil(#tiles / columns)
-  local picture = create.full({ features, rows * height - chosen.gap, columns * width - chosen.gap }, chosen.background)
+  local picture = create.full(
+    { features, rows * height - chosen.gap, columns * width - chosen.gap },
+    chosen.background
+  )
   for i, tile in ipairs(tiles) do
     local top, left = math.floor((i - 1) / columns) * height, (i - 1) % columns * width
     local cell = picture:narrow(2, top + 1, tile:size(2)):narrow(3, left + 1, tile:size(3))

@@ -34,5 +34,10 @@ return function(data, size, low, high, label)
   if looks_swapped(survey, low, high) then
     problem = "the eyes look swapped for range = %s; exchange left and right, or use range = %s"
   end
-  errors.raise("%s: " .. problem .. " (fit with {check = false} to go on regardless)", label, given, found)
+  errors.raise(
+    "%s: " .. problem .. " (fit with {check = false} to go on regardless)",
+    label,
+    given,
+    found
+  )
 end
