@@ -91,11 +91,17 @@ st_status kernel_square(double *values, int64_t count) {
     return ST_OK;
 }
 
+/* Short rows are cut into a strip for each thread, in whole cache lines. */
+static int64_t strip_columns(st_matrix source) {
+    return st_min(st_round_up(st_parts(st_max(source.columns, 1), st_threads()), 16),
+                  STRIP_COLUMNS);
+}
+
 static st_status average_strip(const void *job, int64_t index, void *scratch) {
     (void)scratch;
     const row_pass *pass = job;
-    const int64_t first = index * STRIP_COLUMNS;
-    const st_matrix strip = st_column_block(pass->source, first, STRIP_COLUMNS);
+    const int64_t width = strip_columns(pass->source), first = index * width;
+    const st_matrix strip = st_column_block(pass->source, first, width);
     const double *centres = pass->offsets ? pass->offsets + first : NULL;
     double sums[STRIP_COLUMNS] = {0};
     for (int64_t row = 0; row < strip.rows; row++) {
@@ -111,7 +117,8 @@ static st_status average_strip(const void *job, int64_t index, void *scratch) {
 
 st_status kernel_column_means(st_matrix source, const double *centres, double *means) {
     const row_pass pass = {.source = source, .offsets = centres, .results = means};
-    return st_parallel_for(st_parts(source.columns, STRIP_COLUMNS), 0, average_strip, &pass);
+    return st_parallel_for(st_parts(source.columns, strip_columns(source)), 0, average_strip,
+                           &pass);
 }
 
 static int64_t first_outside(const float *values, int64_t count, float low, float high) {

@@ -62,7 +62,7 @@ ST_INLINE st_matrix st_column_block(st_matrix matrix, int64_t first, int64_t cou
 ST_KERNEL st_status kernel_multiply(double alpha, st_matrix a, st_matrix b, double beta,
                                     st_matrix c);
 
-/* The same with b = a transposed, at half the cost: only c's lower triangle is read and set. */
+/* The same with b = a transposed, at half the cost. Only c's lower triangle is sure to be set. */
 ST_KERNEL st_status kernel_self_product(double alpha, st_matrix a, double beta, st_matrix c);
 
 /* target = (source - offsets[column]) * scales[column], worked out in double, from and to either

@@ -19,10 +19,9 @@ enum {
 };
 
 /* Reduces the first columns of a matrix. LAPACKE does not declare it. */
-void dlatrd_(const char *triangle, const int *size, const int *columns,
-                                   double *matrix, const int *pitch, double *subdiagonal,
-                                   double *factors, double *update, const int *update_pitch,
-                                   size_t triangle_length);
+void dlatrd_(const char *triangle, const int *size, const int *columns, double *matrix,
+             const int *pitch, double *subdiagonal, double *factors, double *update,
+             const int *update_pitch, size_t triangle_length);
 
 /* A = Q T Q', where Q is a product of reflections that are kept in A's lower triangle. */
 typedef struct {
@@ -45,7 +44,7 @@ static st_status make_tridiagonal(const reduction *form) {
         const int left = size - done;
         double *corner = form->matrix + done * step;
         dlatrd_("L", &left, &panel, corner, &size, form->subdiagonal + done, form->factors + done,
-         form->work, &size, 1);
+                form->work, &size, 1);
         cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, left - panel, panel, -1,
                      corner + panel, size, form->work + panel, size, 1, corner + panel * step,
                      size);

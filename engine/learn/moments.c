@@ -8,6 +8,8 @@
 enum {
     /* The least that a block is long, so that the cost of a product is in its arithmetic. */
     SHORTEST_BLOCK = 512,
+    /* The most products that are summed in single precision. */
+    LONGEST_SINGLE_SUM = 16384,
     MIRROR_TILE = 32,
 };
 
@@ -101,7 +103,9 @@ static st_status sum_products(const st_centred *centred, bool by_rows, st_precis
                               double *result) {
     const struct st_algebra_kernels *algebra = centred->backend->algebra;
     const st_matrix whole = by_rows ? st_transposed(centred->rows) : centred->rows;
-    const int64_t size = whole.rows, step = block_length(centred, whole.columns, size);
+    const int64_t longest = precision == ST_SINGLE ? LONGEST_SINGLE_SUM : whole.columns;
+    const int64_t size = whole.rows;
+    const int64_t step = block_length(centred, st_min(whole.columns, longest), size);
     ST_ARENA(device, centred->backend->hardware->heap);
     const st_matrix buffer =
         st_arena_matrix(&device, precision, by_rows ? step : size, by_rows ? size : step);
@@ -110,7 +114,7 @@ static st_status sum_products(const st_centred *centred, bool by_rows, st_precis
         precision == ST_DOUBLE ? total : st_arena_matrix(&device, ST_SINGLE, size, size);
     ST_TRY(device.status);
 
-    /* An empty product clears a whole matrix; the others set only its lower triangle. */
+    /* An empty product clears a whole matrix; the others may set only its lower triangle. */
     ST_TRY(algebra->multiply(0, st_column_block(total, 0, 0), st_row_block(total, 0, 0), 0, total));
     ST_TRY(algebra->multiply(0, st_column_block(part, 0, 0), st_row_block(part, 0, 0), 0, part));
     for (int64_t first = 0; first < whole.columns; first += step) {

@@ -97,7 +97,7 @@ st_status st_pca_apply(const st_tensor *rows, const st_tensor *mean, const st_te
 
     double *factors;
     ST_TRY(st_recall_vector(deviations, &host, &factors));
-    const st_precision precision = 
+    const st_precision precision =
         factors[count - 1] > LEAST_SINGLE_DEVIATION * factors[0] ? ST_SINGLE : ST_DOUBLE;
     for (int64_t k = 0; k < count; k++)
         factors[k] = factors[k] > 0 ? pow(factors[k], -whiten) : 0;

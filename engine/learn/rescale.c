@@ -8,12 +8,20 @@ static st_status new_like(const st_tensor *rows, st_tensor **result) {
     return st_new_matrix(rows->backend, rows->shape[0], rows->shape[1], result);
 }
 
+static st_status check_positive(const st_tensor *rows) {
+    const st_status status = st_check_rows(rows->backend, st_matrix_of(rows), FLT_MIN);
+    if (status == ST_INVALID)
+        return ST_FAIL(status, "%s, unless there is an offset; try offset = 1e-6", st_error());
+    return status;
+}
+
 st_status st_rows_log(const st_tensor *rows, double offset, st_tensor **result) {
     ST_TENSOR(dense);
     ST_TENSOR(logs);
     ST_TRY(st_checked_rows(rows, &dense));
-    const float lowest = offset < FLT_MIN ? FLT_MIN : 0;
-    ST_TRY(st_check_rows(dense->backend, st_matrix_of(dense), lowest));
+    ST_TRY(st_check_rows(dense->backend, st_matrix_of(dense), 0));
+    if (offset < FLT_MIN)
+        ST_TRY(check_positive(dense));
     ST_TRY(new_like(dense, &logs));
     ST_TRY(dense->backend->algebra->offset_log(dense->data, st_tensor_count(dense), (float)offset,
                                                logs->data));

@@ -20,9 +20,9 @@ typedef struct {
     const st_backend *backend;
     const st_spectrum *spectrum;
     int64_t classes;
-    st_matrix scores;       /* Z, on the device */
-    double *targets;        /* Y, on the host */
-    double *correlations;   /* Y'Z, on the host */
+    st_matrix scores;     /* Z, on the device */
+    double *targets;      /* Y, on the host */
+    double *correlations; /* Y'Z, on the host */
 } regression;
 
 st_status st_check_classes(const st_classes *classes, int64_t rows) {

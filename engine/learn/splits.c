@@ -236,7 +236,8 @@ static st_status sum_tallies(const experiment *job, st_tensor **confusion) {
         int64_t sum = 0;
         for (int64_t thread = 0; thread < st_threads(); thread++)
             sum += job->tallies[thread * count * count + cell];
-        const int64_t tests = (job->sizes[cell / count] - job->splits->train) * job->splits->repeats;
+        const int64_t tests =
+            (job->sizes[cell / count] - job->splits->train) * job->splits->repeats;
         (*confusion)->data[cell] = (float)((double)sum / (double)tests);
     }
     return ST_OK;
