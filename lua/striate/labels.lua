@@ -81,7 +81,8 @@ function labels.of_rows(rows, given)
     errors.raise("the rows must be an N x D tensor, not one of %d dimensions", rows:dims())
   end
   local classes = labels.classes(given, rows:size(1))
-  return classes, ffi.new("st_classes", classes.numbers, rows:size(1), #classes.names)
+  local numbered = ffi.new("st_classes", classes.numbers, rows:size(1), #classes.names)
+  return classes, numbered
 end
 
 return labels

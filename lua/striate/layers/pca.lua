@@ -15,6 +15,7 @@ return layer.declare {
   help = "Gives centred scores along the axes of greatest variance.",
   input = "vector",
   output = "vector",
+  learns = { "mean", "rounding", "axes", "deviations" },
   options = {
     dims = option.count(128, "how many axes to keep"),
     whiten = option.custom(

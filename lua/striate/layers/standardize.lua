@@ -7,6 +7,7 @@ return layer.declare {
   help = "Gives z-scores by each column's fitted mean and deviation; 0 for a constant column.",
   input = "vector",
   output = "vector",
+  learns = { "mean", "rounding", "deviations" },
   options = {},
 
   fit = function(_, rows)
