@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* Every slab starts at a multiple of this many features. */
+enum { ST_SLAB_MULTIPLE = 16 };
+
 /* The maps of several images of one size, one after another. A view is one eye of one image.
  *
  * A map that is only reduced is made in slabs: then `shape.features` is the slab's count, and
@@ -49,6 +52,19 @@ typedef struct {
     int64_t length;
 } st_rows;
 
+/* How far a unit's disparity lies from its activity in a flattened map. */
+ST_INLINE int64_t st_flat_view_units(const st_map *map) {
+    return (int64_t)map->all_features * map->shape.cells;
+}
+
+/* Where the activity of one feature goes in a flattened map. */
+ST_INLINE float *st_flat_plane(const st_map *map, st_rows rows, int view, int level, int feature) {
+    const st_level *found = &map->shape.level[level];
+    return rows.values + view * (rows.length / map->shape.eyes) +
+           (int64_t)map->all_features * found->first_cell +
+           (int64_t)(map->first_feature + feature) * st_level_cells(found);
+}
+
 /* A run of input cells along one axis. */
 typedef struct {
     int32_t first, count;
@@ -76,6 +92,29 @@ typedef struct {
     int64_t target;
 } st_patch;
 
+/* Where one row of one feature of a patch starts. */
+ST_INLINE int64_t st_patch_row(const st_map *map, const st_patch *patch, int feature, int row) {
+    const int64_t columns = map->shape.level[patch->level].columns;
+    return st_map_plane(map, patch->view, patch->level, feature) + (patch->row + row) * columns +
+           patch->column;
+}
+
+/* How many positions of a patch have some feature above `threshold`. */
+ST_INLINE int st_patch_count_active(const st_map *map, const st_patch *patch, int size,
+                                    float threshold) {
+    int count = 0;
+    for (int row = 0; row < size; row++) {
+        for (int column = 0; column < size; column++) {
+            bool is_active = false;
+            for (int feature = 0; feature < map->shape.features && !is_active; feature++)
+                is_active =
+                    map->activity[st_patch_row(map, patch, feature, row) + column] > threshold;
+            count += is_active;
+        }
+    }
+    return count;
+}
+
 /* Sets findings[view] for `views` runs of `count` values. */
 ST_KERNEL st_status kernel_inspect(const float *values, int views, int64_t count,
                                    int32_t *findings);
@@ -83,10 +122,11 @@ ST_KERNEL st_status kernel_inspect(const float *values, int views, int64_t count
 ST_KERNEL st_status kernel_resample(const st_map *input, const st_resampling *resampling,
                                     const st_map *output);
 
-/* Per eye: all activity, then gain * disparity (* activity, if `weighted`) if the map has any. */
+/* Per eye: all activity, then gain * disparity (* activity, if `weighted`) if the map has any. A
+ * slab fills its own part of each row. */
 ST_KERNEL st_status kernel_flatten(const st_map *input, float gain, bool weighted, st_rows output);
 
-/* counts[i] is how many positions of patch i have some feature above `threshold`. */
+/* st_patch_count_active of each patch. */
 ST_KERNEL st_status kernel_count_active(const st_map *input, const st_patch *patches, int count,
                                         int size, float threshold, int32_t *counts);
 

@@ -7,6 +7,8 @@
 /* Keeps a boundary that is exact on paper from depending on rounding. */
 #define ST_SLACK 1e-6
 
+enum { ST_MOST_FEATURES = 1 << 20 };
+
 typedef struct st_step st_step;
 
 /* One batch on its way through a plan. */
@@ -35,10 +37,15 @@ typedef enum {
 
 typedef struct {
     st_feature_use features;
+    bool only_matches; /* passes its activity on, and adds disparity if there are two eyes */
+    bool keeps_places; /* gives a vector in which each value stands for one place */
 
     /* Fills in `output`, which arrives with the input's eyes, features and base but with no levels,
      * disparity or sign. The input's `features` is 0 when a chain is checked with no image. */
     st_status (*shape)(const st_layer *layer, const st_shape *input, st_shape *output);
+
+    /* Only for a layer that resizes its input: `shape`, had it been told to make a square. */
+    st_status (*shape_at_size)(const st_layer *layer, int size, st_shape *output);
 
     /* Optional. Builds the step's tables, once for each size of image. */
     st_status (*prepare)(st_step *step);
@@ -63,7 +70,8 @@ struct st_layer {
     char label[128];
     st_disparity_use disparity_use;
     bool refuses_negative;
-    st_arena memory; /* on the host; holds the layer itself */
+    const char *sign_advice; /* optional: how the layer could take negative input */
+    st_arena memory;         /* on the host; holds the layer itself */
     _Atomic int references;
 };
 
@@ -75,6 +83,7 @@ struct st_step {
     st_shape input, output;
     st_arena host_memory, device_memory; /* for `prepare`; they last as long as the plan */
     const void *tables;                  /* what `prepare` made */
+    int preferred_images;   /* `prepare` may ask for batches this large, which share some work */
     bool skipped;           /* has no work of its own: its input is passed on as it is */
     bool gives_disparity;   /* its output has disparity, and something reads it */
     const st_step *matcher; /* a skipped disparity step before this one, to ask about winners */
@@ -100,10 +109,19 @@ st_status st_require_within(const char *label, const char *option, double value,
 st_status st_require_above(const char *label, const char *option, double value, double bound,
                            double usual);
 
+/* The largest float that is not above `value`: a float exceeds both or neither. */
+float st_float_below(double value);
+
 /* Gives `output` a level for each input level that holds a window of `size`, with one cell for each
  * place of the window. Fails if none does. */
 st_status st_shape_of_windows(const st_layer *layer, const st_shape *input, int size,
                               st_shape *output);
+
+/* Gives `output` the levels of `input`. */
+void st_shape_copy_levels(const st_shape *input, st_shape *output);
+
+/* Whether two maps or vectors are laid out alike. */
+bool st_shape_equals(const st_shape *a, const st_shape *b);
 
 /* A whole map of `images` with no disparity, in memory from `arena`. */
 st_status st_map_new(st_arena *arena, const st_shape *shape, int images, st_map *map);

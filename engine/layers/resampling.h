@@ -4,13 +4,12 @@
 #include "kernels/map.h"
 
 /* How one axis of one level is sampled. Output cell i lies at (i - (targets - 1) / 2) * step input
- * cells from the input's centre. */
+ * cells from the input's centre. Its weights are scaled to add up to 1. */
 typedef struct {
     double step;
     double radius; /* in input cells; no weight lies beyond it */
     double (*weight)(double distance, double width);
     double width;
-    bool fades; /* leave the weights as they are at the border, instead of renormalising them */
 } st_axis_filter;
 
 /* Linear interpolation, its triangle widened against aliasing when it shrinks. */

@@ -31,9 +31,18 @@ st_status st_shape_of_image(int eyes, int64_t features, int64_t rows, int64_t co
 st_status st_shape_add_level(st_shape *shape, int64_t rows, int64_t columns, double spacing,
                              int source);
 
+/* How disparity enters a vector: times `gain`, and times its unit's activity if `weighted`. */
+typedef struct {
+    double gain;
+    bool weighted;
+} st_readout_options;
+
 /* A layer never changes once made. Its `label` starts every message about it. */
 typedef struct st_layer st_layer;
 void st_layer_free(st_layer *layer);
+
+/* Lays a whole map out as one vector. */
+st_status st_layer_flatten(const char *label, const st_readout_options *options, st_layer **layer);
 
 /* Map layers in a row, of which the last may give a vector. One thread at a time may use it. */
 typedef struct st_chain st_chain;
@@ -57,11 +66,10 @@ st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor
 /* The length of the vector that the chain gives for the first item of a dataset. */
 st_status st_chain_length(const st_chain *chain, const st_dataset *data, int64_t *length);
 
-/* Fills a contiguous N x length tensor with the vectors of N items, from `first` on. */
-st_status st_chain_encode(st_chain *chain, const st_dataset *data, int64_t first, st_tensor *rows);
-
-/* Encodes all of `data`, and gives the seconds spent in reading it and then in each layer. */
-st_status st_chain_profile(st_chain *chain, const st_dataset *data, double *seconds);
+/* The vectors of `count` items from `first` on, as rows on the chain's device. Unless `seconds` is
+ * NULL, the time spent in reading and then in each layer is added to its entries. */
+st_status st_chain_encode(st_chain *chain, const st_dataset *data, int64_t first, int64_t count,
+                          double *seconds, st_tensor **rows);
 
 typedef struct {
     int64_t count;

@@ -1,0 +1,138 @@
+/* The kernels of the stereo HMAX model. */
+#pragma once
+
+#include <math.h>
+
+#include "kernels/map.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Scores this close count as equal, so that rounding does not choose among them. */
+#define ST_TIE 1e-5F
+
+/* Filter (orientations - k) is filter k mirrored from left to right. */
+typedef struct {
+    const float *filters; /* orientations x size x size */
+    int32_t orientations, size;
+    st_normalization normalize;
+    bool rectify;
+    float least_energy; /* the floor under the divisor */
+} st_gabors;
+
+/* Windows over `scales` input levels, from an output level's `source` on. */
+typedef struct {
+    const st_span *spans;
+    int32_t scales;
+    int32_t first_span[ST_MAX_LEVELS];
+} st_pooling;
+
+/* What an output level covers of one input level: a span for each of its rows, and then for each
+ * of its columns. A span may be empty, except at scale 0. */
+ST_INLINE const st_span *st_pooling_spans(const st_pooling *pooling, const st_shape *output,
+                                          int level, int scale) {
+    const int64_t per_scale = output->level[level].rows + output->level[level].columns;
+    return pooling->spans + pooling->first_span[level] + scale * per_scale;
+}
+
+/* Where a pooled unit's maximum came from, within the same view and feature. */
+typedef struct __attribute__((aligned(8))) {
+    int32_t level; /* ST_NO_WINNER if the maximum was not above the floor */
+    uint16_t row, column;
+} st_winner;
+
+enum { ST_NO_WINNER = -1 };
+
+/* The winner is the first unit, by level, row and column, that reaches this. */
+ST_INLINE float st_winning_value(float maximum) {
+    return maximum - fabsf(maximum) * ST_TIE;
+}
+
+ST_INLINE float st_winner_disparity(const st_map *map, int view, int feature, st_winner winner) {
+    if (winner.level == ST_NO_WINNER)
+        return 0;
+    const st_patch place = {view, winner.level, winner.row, winner.column, 0};
+    return map->disparity[st_patch_row(map, &place, feature, 0)];
+}
+
+/* What a pooling kernel reads and fills. `values` is laid out as the input, the rest as the output.
+ */
+typedef struct {
+    const float *values;
+    float *maxima;
+    st_winner *winners; /* may be NULL */
+    float floor;
+} st_contest;
+
+/* A shift d costs c(d) = sum of A |A - B| / (1 + |A - B|) over the window. That is the sum of A
+ * less the score v(d), and keeps more digits where it matters, at good matches. */
+typedef struct {
+    float threshold;
+    int32_t window, rows;
+    st_span shifts[ST_MAX_LEVELS]; /* the whole cells to try, at each level */
+} st_matching;
+
+/* A disparity of d lies at x - d in the right eye, seen from the left, and the reverse. */
+ST_INLINE int st_match_direction(int view) {
+    return view % 2 ? 1 : -1;
+}
+
+enum { ST_TEMPLATE_BLOCK = ST_SLAB_MULTIPLE };
+
+/* One unit of a block of templates. */
+typedef struct __attribute__((aligned(64))) {
+    float activity[ST_TEMPLATE_BLOCK];
+    float disparity[ST_TEMPLATE_BLOCK];
+    float product[ST_TEMPLATE_BLOCK]; /* of the two */
+} st_template_unit;
+
+/* The last block is filled up with blank templates. */
+typedef struct {
+    const st_template_unit *units; /* by block, row, column and feature */
+    const float *energy;           /* |t|^2, by template */
+    const float *sharpness;        /* 1 / k, by template */
+    int32_t size;
+    float relative, absolute; /* both divided by the variance */
+    float mismatch;
+    bool weighted;
+} st_dictionary;
+
+ST_KERNEL st_status kernel_gabor(const st_map *input, const st_gabors *gabors,
+                                 const st_map *output);
+
+/* The maximum of each window. */
+ST_KERNEL st_status kernel_pool(const st_map *input, const st_pooling *pooling,
+                                const st_map *output, st_contest contest);
+
+/* The maximum of each feature of each view, over all levels. */
+ST_KERNEL st_status kernel_peak(const st_map *input, st_contest contest);
+
+/* Gives each unit of `output` the disparity that `input` holds for its winner. */
+ST_KERNEL st_status kernel_carry(const st_map *input, const st_winner *winners,
+                                 const st_map *output);
+
+/* The same for an input that holds none: only the winners are matched. */
+ST_KERNEL st_status kernel_match_at(const st_map *input, const st_matching *matching,
+                                    const st_winner *winners, const st_map *output);
+
+/* Fills in the disparity of every unit of a map with two eyes. */
+ST_KERNEL st_status kernel_match_dense(const st_map *map, const st_matching *matching);
+
+/* The responses of the templates of `output`'s slab; by shape alone if `input` has no disparity. */
+ST_KERNEL st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
+                                     const st_map *output);
+
+struct st_hmax_kernels {
+    __typeof__(kernel_gabor) *gabor;
+    __typeof__(kernel_pool) *pool;
+    __typeof__(kernel_peak) *peak;
+    __typeof__(kernel_carry) *carry;
+    __typeof__(kernel_match_at) *match_at;
+    __typeof__(kernel_match_dense) *match_dense;
+    __typeof__(kernel_templates) *templates;
+};
+
+#ifdef __cplusplus
+}
+#endif
