@@ -1,0 +1,24 @@
+/* The inside of a chain, for the rest of plan/. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct st_chain {
+    st_layers layers;
+    st_device device;
+    const st_backend *backend;
+    st_plan *plans; /* one for each thread, as each may be at an image of another size */
+    int plan_count;
+    st_arena memory; /* holds the chain itself */
+};
+
+/* Makes sure that every thread has a plan. */
+st_status st_chain_open_plans(st_chain *chain);
+
+/* Refuses values that the chain cannot take, given what `inspect` found among those of an input
+ * of this shape. */
+st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, int findings);
+
+/* Runs `inspect` on runs of `count` values of the device, and gives its findings on the host. */
+st_status st_chain_inspect(const st_chain *chain, st_arena *scratch, const float *values, int runs,
+                           int64_t count, int32_t *findings);
