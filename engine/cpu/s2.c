@@ -1,0 +1,247 @@
+/* Template matching. A vector holds LANES templates, and a tile several places, so no lane is lost
+ * at the end of a row. With w = f t and delta = d - e, a unit takes five multiply-adds:
+ *
+ *     f delta = f d - f e      t delta = t d - t e
+ *     total += f t             first += (f delta) t        second += (f delta) (t delta)
+ *
+ * The differences are taken before they are squared, so large disparities do not cancel. */
+#include "core/parallel.h"
+#include "cpu/bands.h"
+#include "cpu/simd.h"
+#include "kernels/templates.h"
+
+enum {
+    TILE_PLACES = REGISTERS == 32 ? 8 : 2, /* three sums each, and a few registers to spare */
+    BAND_ROWS = 16,
+    TASK_TEMPLATES = 64,
+};
+
+typedef struct {
+    const st_map *input, *output;
+    const st_dictionary *dictionary;
+} template_job;
+
+/* A unit of the input. They are packed by row, column and feature, as the templates' are. */
+typedef struct {
+    float activity, disparity, product;
+} packed_unit;
+
+/* The input rows that a band of the output reads. */
+typedef struct {
+    packed_unit *units;
+    float *energy; /* the sum of f^2 over the patch, by output place */
+    int64_t pitch; /* units in a row */
+    int64_t run;   /* units in a row of a patch */
+} packed_band;
+
+static void pack_units(const st_map *input, const st_patch *corner, int rows, packed_unit *units) {
+    const int64_t features = input->shape.features;
+    const int64_t cells = (int64_t)rows * input->shape.level[corner->level].columns;
+    for (int feature = 0; feature < features; feature++) {
+        const int64_t start = st_patch_row(input, corner, feature, 0);
+        for (int64_t cell = 0; cell < cells; cell++) {
+            const float f = input->activity[start + cell];
+            const float d = input->disparity ? input->disparity[start + cell] : 0;
+            units[cell * features + feature] = (packed_unit){f, d, f * d};
+        }
+    }
+}
+
+/* Sums over features and rows first, in `columns`, and then along the row. */
+static void sum_energy(const st_map *input, const st_patch *corner, int rows, int size,
+                       float *energy, float *columns) {
+    const int width = input->shape.level[corner->level].columns;
+    const int places = width - size + 1;
+    for (int row = 0; row < rows; row++, energy += places) {
+        for (int x = 0; x < width; x += LANES) {
+            vec sum = {0};
+            for (int feature = 0; feature < input->shape.features; feature++) {
+                const float *source = input->activity + st_patch_row(input, corner, feature, row);
+                for (int64_t i = 0; i < size; i++)
+                    sum += vec_load(source + i * width + x) * vec_load(source + i * width + x);
+            }
+            vec_store(columns + x, sum);
+        }
+        for (int x = 0; x < places; x += LANES) {
+            vec sum = {0};
+            for (int i = 0; i < size; i++)
+                sum += vec_load(columns + x + i);
+            vec_store_upto(energy + x, sum, places - x);
+        }
+    }
+}
+
+typedef struct {
+    vec total, first, second;
+} place_sums;
+
+ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed, int size,
+                             const packed_unit *const corners[TILE_PLACES],
+                             const st_template_unit *unit, int lane, place_sums *result) {
+    place_sums sums[TILE_PLACES] = {0};
+    for (int64_t row = 0; row < size; row++) {
+        const int64_t end = row * packed->pitch + packed->run;
+        for (int64_t i = row * packed->pitch; i < end; i++, unit++) {
+            const vec t = vec_load(unit->activity + lane);
+            const vec e = vec_load(unit->disparity + lane);
+            const vec te = vec_load(unit->product + lane);
+#pragma GCC unroll 8
+            for (int place = 0; place < TILE_PLACES; place++) {
+                const packed_unit *own = &corners[place][i];
+                sums[place].total += own->activity * t;
+                if (comparison == ST_WEIGHTED_DEPTH) {
+                    const vec f_delta = own->product - own->activity * e;
+                    sums[place].first += f_delta * t;
+                    sums[place].second += f_delta * (own->disparity * t - te);
+                } else if (comparison == ST_PLAIN_DEPTH) {
+                    const vec delta = own->disparity - e;
+                    sums[place].first += delta;
+                    sums[place].second += delta * delta;
+                }
+            }
+        }
+    }
+    for (int place = 0; place < TILE_PLACES; place++)
+        result[place] = sums[place];
+}
+
+/* Gives the lanes whose response is in doubt. */
+ALWAYS_INLINE unsigned respond(st_comparison comparison, const st_dictionary *dictionary,
+                               int first_template, float energy, float units, place_sums sums,
+                               vec *response) {
+    const vec zero = {0};
+    const vec sharpness = vec_load(dictionary->sharpness + first_template);
+    const vec squares = energy + vec_load(dictionary->energy + first_template);
+    const vec shape = vec_max(squares - 2 * sums.total, zero) * sharpness;
+    const vec shape_doubt = squares * sharpness * ST_SUM_ERROR;
+    mask doubtful = vec_less(vec_splat(ST_HARMLESS_DOUBT), shape_doubt) &
+                    vec_less(shape, shape_doubt + ST_SILENT_EXPONENT);
+    *response = vec_exp(-shape);
+    if (comparison == ST_SHAPE_ONLY)
+        return mask_bits(doubtful);
+
+    const vec weight = comparison == ST_PLAIN_DEPTH ? vec_splat(units) : sums.total;
+    const vec mean = sums.first * vec_reciprocal(vec_max(weight, vec_splat(ST_LEAST_WEIGHT)));
+    const vec spread = vec_max(sums.second - mean * sums.first, zero);
+    const vec depth =
+        (dictionary->relative * spread + dictionary->absolute * sums.second) * sharpness;
+    const vec depth_doubt = dictionary->relative * ST_SUM_ERROR * sums.second * sharpness;
+    doubtful |= vec_less(vec_splat(ST_HARMLESS_DOUBT), depth_doubt) &
+                vec_less(shape + depth, depth_doubt + ST_SILENT_EXPONENT);
+    *response *= dictionary->mismatch + (1 - dictionary->mismatch) * vec_exp(-vec_max(depth, zero));
+    return mask_bits(doubtful);
+}
+
+/* LANES templates at up to LANES places that follow each other in a band. */
+typedef struct {
+    st_patch corner; /* of the band */
+    int first_template, first_place, places;
+    int width; /* places in a row */
+} tile_task;
+
+static vec settle_doubts(const template_job *job, const tile_task *task, int place, unsigned lanes,
+                         vec response) {
+    st_patch patch = task->corner;
+    patch.row += place / task->width;
+    patch.column = place % task->width;
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        response[lane] =
+            st_exact_response(job->input, &patch, job->dictionary, task->first_template + lane);
+    }
+    return response;
+}
+
+ALWAYS_INLINE void match_tile(st_comparison comparison, const template_job *job,
+                              const packed_band *packed, const tile_task *task, vec tile[LANES]) {
+    const st_dictionary *dictionary = job->dictionary;
+    const int64_t features = job->input->shape.features;
+    const int64_t units = packed->run * dictionary->size;
+    const st_template_unit *block =
+        dictionary->units + task->first_template / ST_TEMPLATE_BLOCK * units;
+    const packed_unit *corners[LANES];
+    int row = task->first_place / task->width;
+    int column = task->first_place % task->width;
+    for (int i = 0; i < LANES; i++) {
+        corners[i] = packed->units + row * packed->pitch + column * features;
+        if (i + 1 < task->places && ++column == task->width) {
+            column = 0;
+            row++;
+        }
+    }
+
+    place_sums sums[LANES];
+    for (int i = 0; i < task->places; i += TILE_PLACES)
+        correlate(comparison, packed, dictionary->size, corners + i, block,
+                  task->first_template % ST_TEMPLATE_BLOCK, sums + i);
+    for (int i = 0; i < task->places; i++) {
+        const int place = task->first_place + i;
+        const unsigned doubtful = respond(comparison, dictionary, task->first_template,
+                                          packed->energy[place], (float)units, sums[i], &tile[i]);
+        if (doubtful)
+            tile[i] = settle_doubts(job, task, place, doubtful, tile[i]);
+    }
+}
+
+static void match_places(const template_job *job, const packed_band *packed, const tile_task *task,
+                         vec tile[LANES]) {
+    const st_comparison comparison = st_comparison_of(job->input, job->dictionary);
+    if (comparison == ST_WEIGHTED_DEPTH)
+        match_tile(ST_WEIGHTED_DEPTH, job, packed, task, tile);
+    else if (comparison == ST_PLAIN_DEPTH)
+        match_tile(ST_PLAIN_DEPTH, job, packed, task, tile);
+    else
+        match_tile(ST_SHAPE_ONLY, job, packed, task, tile);
+}
+
+static int template_groups(const st_map *output) {
+    return (int)st_parts(output->shape.features, TASK_TEMPLATES);
+}
+
+static st_status match_band(const void *context, int64_t index, void *scratch) {
+    const template_job *job = context;
+    const st_map *input = job->input;
+    const st_map *output = job->output;
+    const int size = job->dictionary->size;
+    const band at = band_at(output, template_groups(output), BAND_ROWS, index);
+    const st_level *level = &output->shape.level[at.level];
+    const int places = at.rows * level->columns;
+    const int64_t width = input->shape.level[level->source].columns;
+
+    tile_task task = {.corner = {at.view, level->source, at.first_row}, .width = level->columns};
+    packed_band packed = {
+        .energy = scratch,
+        .units = (packed_unit *)((float *)scratch + places),
+        .pitch = width * input->shape.features,
+        .run = (int64_t)size * input->shape.features,
+    };
+    sum_energy(input, &task.corner, at.rows, size, packed.energy, (float *)packed.units);
+    pack_units(input, &task.corner, at.rows + size - 1, packed.units);
+
+    const int end = (int)st_min((at.feature + 1) * (int64_t)TASK_TEMPLATES, output->shape.features);
+    for (int feature = at.feature * TASK_TEMPLATES; feature < end; feature += LANES) {
+        ST_TRY(st_check_interrupt());
+        task.first_template = output->first_feature + feature;
+        float *target = output->activity + st_map_plane(output, at.view, at.level, feature) +
+                        (int64_t)at.first_row * level->columns;
+        vec tile[LANES] = {0};
+        for (task.first_place = 0; task.first_place < places; task.first_place += LANES) {
+            task.places = (int)st_min(LANES, places - task.first_place);
+            match_places(job, &packed, &task, tile);
+            vec_transpose(tile);
+            for (int64_t lane = 0; lane < st_min(LANES, end - feature); lane++)
+                vec_store_upto(target + lane * st_level_cells(level) + task.first_place, tile[lane],
+                               task.places);
+        }
+    }
+    return ST_OK;
+}
+
+st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
+                           const st_map *output) {
+    const size_t width = widest_level(input) + LANES;
+    const size_t units = (BAND_ROWS + dictionary->size) * width * input->shape.features;
+    return st_parallel_for(band_count(output, template_groups(output), BAND_ROWS),
+                           BAND_ROWS * width * sizeof(float) + units * sizeof(packed_unit),
+                           match_band, &(template_job){input, output, dictionary});
+}
