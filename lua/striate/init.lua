@@ -33,8 +33,11 @@ st.eval = lazily({}, {
   disparity_range = "eval.disparity_range",
 }, {})
 
-local fields = { save = "storage", load = "storage", model = "model", map = "map" }
-for name in ("tensor zeros ones full rand randn arange cat is_tensor"):gmatch "%S+" do
+local fields = { save = "storage", load = "storage" }
+st.model, st.map = require("striate.model").new, require("striate.map").new
+for name in
+  ("tensor zeros ones full rand randn arange cat stack eye linspace is_tensor"):gmatch "%S+"
+do
   fields[name] = "tensor.create"
 end
 local modules = { image = "image", dataset = "dataset", stimuli = "stimuli", presets = "presets" }
@@ -42,7 +45,7 @@ modules.RLS = "rls"
 for name in
   ("Pyramid S1 D1 C1 S2 D2 C2 Flatten ICA Population Contrast Log Normalize Standardize PCA LLE"):gmatch "%S+"
 do
-  modules[name] = "layers." .. name:lower()
+  fields[name] = "layers"
 end
 
 return lazily(st, modules, fields)

@@ -1,4 +1,5 @@
 ---Layers: one declaration gives a constructor, its checks, its printing and what is saved.
+local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
 
@@ -9,6 +10,10 @@ local layer = {}
 ---@field seed integer
 ---@field stream integer tells apart the layers that share the seed
 ---@field device striate.Device
+
+---What earlier layers hand down to later ones, besides their output.
+---@class striate.Flow
+---@field range? number|number[] that of the last disparity layer
 
 ---The input of a learning map layer: what the layers before it make of the data.
 ---@class striate.MapInput
@@ -21,8 +26,9 @@ local layer = {}
 ---@field output "map"|"vector"
 ---@field options table<string, striate.Option>
 ---@field arrays? string[] options that take ready-made tensors in place of fitting
+---@field learns? string[] the learned tensors that it cannot run without
 ---@field check? fun(layer: striate.Layer, given: table) refuses or completes a new layer's options
----@field inherit? fun(layer: striate.Layer, flow: table) takes defaults from the layers before it
+---@field inherit? fun(layer: striate.Layer, flow: striate.Flow) takes defaults from the layers before it
 ---@field build? fun(layer: striate.Layer): ffi.cdata* a map layer's `st_layer`, fitted or not
 ---@field apply? fun(layer: striate.Layer, rows: striate.Tensor): striate.Tensor for a vector layer
 ---@field fit? fun(layer: striate.Layer, input: any, context: striate.FitContext): table, striate.Tensor? gives what is learned, as tensors and plain data by name; a vector layer may add its output
@@ -74,6 +80,25 @@ function Layer:with(changes)
   return setmetatable(copy, Layer)
 end
 
+---A copy whose learned tensors are on `device`.
+---@param device striate.Device
+---@return striate.Layer
+function Layer:to(device)
+  local function move(value)
+    if Tensor.is(value) then
+      return value:to(device)
+    elseif type(value) ~= "table" then
+      return value
+    end
+    local moved = {}
+    for key, item in pairs(value) do
+      moved[key] = move(item)
+    end
+    return moved
+  end
+  return self:with { learned = move(self.learned) }
+end
+
 ---Whether the layer still has to be fitted before it can run.
 ---@return boolean
 function Layer:needs_fitting()
@@ -99,7 +124,7 @@ end
 ---@return any
 function Layer:__call(...)
   -- Required late, because running a layer takes the modules that are built on this one.
-  return require("striate.model.forward").call_layer(self, ...)
+  return require "striate.model.lone_layer"(self, ...)
 end
 
 ---@param value any

@@ -1,0 +1,43 @@
+---Options that several layers have, and their form in the engine.
+local disparity = require "striate.layers.disparity"
+local ffi = require "ffi"
+local option = require "striate.option"
+
+local shared = {}
+
+shared.CARRIES = { winner = "ST_CARRY_WINNER", max = "ST_CARRY_MAX" }
+
+---@return striate.Option
+function shared.carry()
+  return option.choice({ "winner", "max" }, "keep the strongest unit's disparity, or the largest")
+end
+
+---@return striate.Option
+function shared.weighting()
+  return option.choice({ "activity", "none" }, "whether a disparity counts as much as it is active")
+end
+
+---@param scale number
+---@return striate.Option
+function shared.gain(scale)
+  local help = "multiplies disparity; if left out, %g over the last disparity layer's widest shift"
+  return option.number(nil, help:format(scale))
+end
+
+---An `inherit` that completes `gain`, so that the cameras' baseline does not matter.
+---@param scale number
+---@return fun(layer: striate.Layer, flow: striate.Flow)
+function shared.inherit_gain(scale)
+  return function(self, flow)
+    local low, high = disparity.bounds(flow.range)
+    self.options.gain = self.gain or scale / math.max(math.abs(low), math.abs(high), 1)
+  end
+end
+
+---@param layer striate.Layer
+---@return ffi.cdata*
+function shared.readout(layer)
+  return ffi.new("st_readout_options", { gain = layer.gain, weighted = layer.weighting ~= "none" })
+end
+
+return shared

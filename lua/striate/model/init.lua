@@ -1,0 +1,160 @@
+---Models: layers in a row, fitted and run together.
+local Dataset = require "striate.dataset.class"
+local Pipeline = require "striate.model.pipeline"
+local assemble = require "striate.model.assemble"
+local depth = require "striate.model.depth"
+local errors = require "striate.errors"
+local fit = require "striate.model.fit"
+local forward = require "striate.model.forward"
+local native = require "striate.native"
+local option = require "striate.option"
+local report = require "striate.model.report"
+local runtime = require "striate.runtime"
+
+---@class striate.Model
+---@field layers striate.Layer[]
+---@field device striate.Device
+---@field eyes integer? of the images that it was fitted on
+---@field pipeline striate.Pipeline
+local Model = { __name = "model" }
+Model.__index = Model
+
+---@param value any
+---@return boolean
+function Model.is(value)
+  return getmetatable(value) == Model
+end
+
+---@param model any what a method was called on
+---@return striate.Pipeline
+local function pipeline_of(model)
+  if not Model.is(model) then
+    errors.raise "a model's methods are called with a colon, as in model:fit(data)"
+  end
+  return model.pipeline
+end
+
+---@param model striate.Model
+---@param pipeline striate.Pipeline
+---@return striate.Model
+local function adopt(model, pipeline)
+  model.pipeline, model.layers, model.device = pipeline, pipeline.layers, pipeline.device
+  return model
+end
+
+---Makes a model on the default device, or says why its layers could never work in this order.
+---@param layers striate.Layer[]
+---@return striate.Model
+function Model.new(layers)
+  local pipeline = Pipeline.new(assemble.layers(layers), runtime.device())
+  pipeline:chain(1, pipeline.map_layers):check()
+  return adopt(setmetatable({}, Model), pipeline)
+end
+
+---A model as it was saved.
+---@param layers striate.Layer[]
+---@param eyes? integer
+---@return striate.Model
+function Model.restore(layers, eyes)
+  local model = Model.new(layers)
+  model.eyes = eyes
+  return model
+end
+
+local FIT_OPTIONS = {
+  seed = option.seed(),
+  check = option.flag(true, "refuse pairs whose disparities lie mostly outside the range"),
+}
+
+---@param model striate.Model
+---@param method "fit"|"fit_encode"
+---@param data any
+---@param options any
+---@return striate.Tensor? rows
+local function fit_by(model, method, data, options)
+  local input = pipeline_of(model):input(data)
+  options = option.read(method, FIT_OPTIONS, options)
+  local pipeline, rows = fit(model.pipeline, input, options, method == "fit_encode")
+  adopt(model, pipeline).eyes = Dataset.is(input) and input.eyes or nil
+  return rows
+end
+
+---Fits each learning layer afresh, on what the layers before it give.
+---@param data striate.Dataset|striate.Tensor
+---@param options? { seed: integer?, check: boolean? }
+---@return striate.Model self
+function Model:fit(data, options)
+  fit_by(self, "fit", data, options)
+  return self
+end
+
+---Fits the model and encodes the same data, without doing the work twice.
+---@param data striate.Dataset|striate.Tensor
+---@param options? { seed: integer?, check: boolean? }
+---@return striate.Tensor rows
+function Model:fit_encode(data, options)
+  return fit_by(self, "fit_encode", data, options) --[[@as striate.Tensor]]
+end
+
+local ENCODE_OPTIONS = { stage = option.text(nil, "the layer to stop at; the last if left out") }
+
+---One row for each item, on the model's device. A map is flattened.
+---@param data striate.Dataset|striate.Tensor
+---@param options? { stage: string? }
+---@return striate.Tensor
+function Model:encode(data, options)
+  local pipeline = pipeline_of(self)
+  local stage = option.read("encode", ENCODE_OPTIONS, options).stage
+  return pipeline:encode(pipeline:input(data), stage and pipeline:find(stage) or #pipeline.layers)
+end
+
+---Every stage of one image or pair, by name: a map or a vector.
+---@param left striate.Tensor|striate.Map
+---@param right? striate.Tensor
+---@return table<string, any>
+function Model:forward(left, right)
+  return forward(pipeline_of(self), left, right)
+end
+
+local DEPTH_OPTIONS = {
+  method = option.choice({ "best", "sum" }, "the best template at each place, or all of them"),
+}
+
+---The relief that a stereo dictionary sees in one image, and how sure it is, at each base pixel.
+---@param image striate.Tensor
+---@param options? { method: "best"|"sum"? }
+---@return striate.Tensor relief, striate.Tensor confidence
+function Model:depth(image, options)
+  return depth(pipeline_of(self), image, option.read("depth", DEPTH_OPTIONS, options).method)
+end
+
+---The layer of this name, with its options and what it learned.
+---@param name string
+---@return striate.Layer
+function Model:layer(name)
+  local pipeline = pipeline_of(self)
+  return pipeline.layers[pipeline:find(name)]:with {}
+end
+
+---Moves the model.
+---@param device striate.Device
+---@return striate.Model self
+function Model:to(device)
+  local layers = pipeline_of(self).layers
+  native.call("st_device_open", runtime.device_code(device))
+  return device == self.device and self or adopt(self, Pipeline.new(layers, device))
+end
+
+---Encodes `data`, and tells where the time went. The result prints as a table.
+---@param data striate.Dataset|striate.Tensor
+---@return striate.Profile
+function Model:profile(data)
+  local pipeline = pipeline_of(self)
+  local input = pipeline:input(data)
+  local items = Dataset.is(input) and input.size or input:size(1)
+  return report.profile(pipeline, pipeline:time(input), items --[[@as integer]])
+end
+
+Model.__tostring = report.tree
+
+return Model

@@ -1,0 +1,36 @@
+---Runs a layer that is in no model, on the device of its input.
+local Chain = require "striate.model.chain"
+local Flatten = require "striate.layers.flatten"
+local Map = require "striate.map"
+local Tensor = require "striate.tensor"
+local assemble = require "striate.model.assemble"
+local errors = require "striate.errors"
+local option = require "striate.option"
+
+---@param item striate.Layer
+---@param map striate.Map
+---@return striate.Map|striate.Tensor
+local function apply_to_map(item, map)
+  local flow = option.copy(map.flow)
+  return Chain.new({ assemble.place(item, flow) }, map.values.activity:device()):apply(map, flow)
+end
+
+---@param item striate.Layer
+---@param input any an image or a map; for a vector layer, also a vector or N x D rows
+---@param right? striate.Tensor the image's partner
+---@return striate.Map|striate.Tensor
+return function(item, input, right)
+  if item:needs_fitting() then
+    errors.raise("%s is not fitted; fit a model with it, and take model:layer(name)", item.label)
+  elseif item.declaration.input == "map" then
+    return apply_to_map(item, errors.about(item.label, Map.from, input, right))
+  end
+  local given = Map.is(input) and apply_to_map(Flatten {}, input) or input
+  if not Tensor.is(given) or given:dims() < 1 or given:dims() > 2 or right ~= nil then
+    errors.raise("%s takes one vector, N x D rows or a map", item.label)
+  end
+  local is_single = given:dims() == 1
+  local rows = is_single and given:unsqueeze(1) or given
+  rows = errors.about(item.label, item.declaration.apply, item:to(rows:device()), rows)
+  return is_single and rows[1] or rows
+end
