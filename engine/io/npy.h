@@ -1,0 +1,7 @@
+/* Arrays in NumPy's .npy format. */
+#pragma once
+
+#include "io/npy_header.h"
+
+/* As st_npy_load, but its messages do not name the source. */
+st_status st_npy_read(st_byte_source *source, int64_t *overflows, st_tensor **result);

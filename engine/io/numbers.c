@@ -1,0 +1,121 @@
+#include "io/numbers.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static const st_number_type TYPES[] = {
+    {ST_BOOLEAN, 'b', 1},
+    {ST_INT8, 'i', 1},
+    {ST_INT16, 'i', 2},
+    {ST_INT32, 'i', 4},
+    {ST_INT64, 'i', 8},
+    {ST_UINT8, 'u', 1},
+    {ST_UINT16, 'u', 2},
+    {ST_UINT32, 'u', 4},
+    {ST_UINT64, 'u', 8},
+    {ST_FLOAT16, 'f', 2},
+    {ST_FLOAT32, 'f', 4},
+    {ST_FLOAT64, 'f', 8},
+    {ST_LONG_DOUBLE, 'f', sizeof(long double)},
+};
+
+enum { TYPE_COUNT = sizeof TYPES / sizeof *TYPES };
+
+const st_number_type *st_number_type_of(char kind, int size) {
+    for (int i = 0; i < TYPE_COUNT; i++)
+        if (TYPES[i].kind == kind && TYPES[i].size == size)
+            return &TYPES[i];
+    return NULL;
+}
+
+static void reverse(unsigned char *bytes, int size) {
+    for (int i = 0; i < size / 2; i++) {
+        const unsigned char first = bytes[i];
+        bytes[i] = bytes[size - 1 - i];
+        bytes[size - 1 - i] = first;
+    }
+}
+
+void st_swap_bytes(void *items, int count, int size) {
+    uint16_t *pairs = items;
+    uint32_t *quads = items;
+    uint64_t *octets = items;
+    if (size == 2)
+        for (int i = 0; i < count; i++)
+            pairs[i] = __builtin_bswap16(pairs[i]);
+    else if (size == 4)
+        for (int i = 0; i < count; i++)
+            quads[i] = __builtin_bswap32(quads[i]);
+    else if (size == 8)
+        for (int i = 0; i < count; i++)
+            octets[i] = __builtin_bswap64(octets[i]);
+    else
+        for (int64_t i = 0; i < count; i++)
+            reverse((unsigned char *)items + i * size, size);
+}
+
+/* With its fields moved to a float's places, a half is too small by the difference of the biases.
+ * An exponent of all ones stays so. */
+static inline float from_half(uint32_t half) {
+    const uint32_t top_exponent = (half & 0x7c00) == 0x7c00 ? 0x7f800000 : 0;
+    const uint32_t bits = (half & 0x8000) << 16 | (half & 0x7fff) << 13 | top_exponent;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value * 0x1p112F;
+}
+
+static inline float item_as_float(st_number_name name, const void *items, int i) {
+    switch (name) {
+    case ST_BOOLEAN:
+        return (float)(((const uint8_t *)items)[i] != 0);
+    case ST_INT8:
+        return ((const int8_t *)items)[i];
+    case ST_INT16:
+        return ((const int16_t *)items)[i];
+    case ST_INT32:
+        return (float)((const int32_t *)items)[i];
+    case ST_INT64:
+        return (float)((const int64_t *)items)[i];
+    case ST_UINT8:
+        return ((const uint8_t *)items)[i];
+    case ST_UINT16:
+        return ((const uint16_t *)items)[i];
+    case ST_UINT32:
+        return (float)((const uint32_t *)items)[i];
+    case ST_UINT64:
+        return (float)((const uint64_t *)items)[i];
+    case ST_FLOAT16:
+        return from_half(((const uint16_t *)items)[i]);
+    case ST_FLOAT32:
+        return ((const float *)items)[i];
+    case ST_FLOAT64:
+        return (float)((const double *)items)[i];
+    default:
+        return (float)((const long double *)items)[i];
+    }
+}
+
+static int count_overflows(st_number_name name, const void *items, int count, const float *values) {
+    int infinities = 0;
+    for (int i = 0; i < count; i++)
+        infinities += fabsf(values[i]) == INFINITY;
+    if (infinities == 0)
+        return 0;
+    for (int i = 0; i < count; i++)
+        infinities -= name == ST_FLOAT64 ? isinf(((const double *)items)[i]) != 0
+                                         : isinf(((const long double *)items)[i]) != 0;
+    return infinities;
+}
+
+int st_numbers_to_floats(const st_number_type *type, const void *items, int count, float *values) {
+    /* Unrolling gives each type a loop of its own, which the compiler vectorises. */
+#pragma GCC unroll 16
+    for (int known = 0; known < TYPE_COUNT; known++)
+        if (known == (int)type->name)
+            for (int i = 0; i < count; i++)
+                values[i] = item_as_float((st_number_name)known, items, i);
+    const bool is_wider = type->name == ST_FLOAT64 || type->name == ST_LONG_DOUBLE;
+    return is_wider ? count_overflows(type->name, items, count, values) : 0;
+}
