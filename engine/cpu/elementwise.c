@@ -115,7 +115,8 @@ static st_status walk_part(const void *context, int64_t task, void *scratch) {
     const st_walk *walk = job->walk;
     const int64_t start = task * VALUES_A_TASK, end = st_min(start + VALUES_A_TASK, walk->count);
     _Alignas(vec) float tiles[ST_MOST_INPUTS][TILE], results[TILE + LANES];
-    const float *inputs[ST_MOST_INPUTS] = {tiles[0], tiles[1], tiles[2]};
+    static const float unused[TILE];
+    const float *inputs[ST_MOST_INPUTS] = {unused, unused, unused};
     for (int i = 0; i < walk->inputs; i++)
         if (!walk->input[i].data)
             copy_run(tiles[i], 1, &walk->input[i].constant, 0, st_min(TILE, end - start));
@@ -134,14 +135,6 @@ static st_status walk_part(const void *context, int64_t task, void *scratch) {
             transfer(walk, &walk->output, first, count, OUT_OF_TILE, results);
     }
     return ST_OK;
-}
-
-/* Whether a walk copies matrices that are stored by columns into ones stored by rows. */
-static bool is_transposition(st_operation operation, const st_walk *walk) {
-    const int last = walk->dims - 1;
-    return operation == ST_OP_COPY && last > 0 && walk->input[0].stride[last - 1] == 1 &&
-           walk->output.stride[last] == 1 && walk->shape[last - 1] >= LANES &&
-           walk->shape[last] >= LANES;
 }
 
 /* Square by square, so that whole cache lines are both read and written. At an edge, a square
@@ -172,7 +165,7 @@ static st_status transpose_strip(const void *context, int64_t task, void *scratc
 }
 
 st_status kernel_elementwise(st_operation operation, const st_walk *walk) {
-    if (is_transposition(operation, walk)) {
+    if (walk->is_transposition) {
         const int64_t rows = walk->shape[walk->dims - 2], columns = walk->shape[walk->dims - 1];
         const int64_t strips = walk->count / (rows * columns) * st_max(rows / ROWS_A_STRIP, 1);
         return st_parallel_for(strips, 0, transpose_strip, walk);

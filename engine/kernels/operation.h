@@ -14,11 +14,11 @@ ST_INLINE int st_operand_count(st_operation operation) {
 
 /* Unlike fminf and fmaxf, these two pass NaN on. */
 ST_INLINE float st_lesser(float a, float b) {
-    return (a < b) | (a != a) ? a : b;
+    return ((a < b) | (a != a)) ? a : b;
 }
 
 ST_INLINE float st_greater(float a, float b) {
-    return (a > b) | (a != a) ? a : b;
+    return ((a > b) | (a != a)) ? a : b;
 }
 
 ST_INLINE float st_sign(float a) {
@@ -95,7 +95,7 @@ ST_INLINE __attribute__((always_inline)) float st_operate(st_operation operation
     case ST_OP_NOT_EQUAL:
         return (float)(a != b);
     case ST_OP_CLAMP:
-        return st_lesser(st_greater(a, b), c);
+        return st_lesser(c, st_greater(a, b));
     case ST_OP_WHERE:
         return a != 0 ? b : c;
     }

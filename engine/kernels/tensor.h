@@ -20,10 +20,14 @@ typedef struct {
     int64_t stride[ST_MAX_DIMS];
 } st_strided;
 
+/* The least size of the matrices in a transposition: as many values as the widest vector holds. */
+enum { ST_LEAST_TRANSPOSED = 16 };
+
 /* A row-major visit to the matching values of several tensors. It has at least one dimension and
  * one value, and neighbouring dimensions are merged wherever all strides allow. */
 typedef struct {
     int dims, inputs;
+    bool is_transposition; /* a copy of matrices stored by columns into ones stored by rows */
     int64_t count;
     int64_t shape[ST_MAX_DIMS];
     st_strided input[ST_MOST_INPUTS];

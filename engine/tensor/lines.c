@@ -119,7 +119,8 @@ st_status st_tensor_sort(const st_tensor *tensor, int dim, int64_t count, bool d
     ST_TRY(new_with_length(tensor, dim, count, &sorted));
     ST_TRY(new_with_length(tensor, dim, count, &origins));
     if (st_tensor_count(sorted) > 0)
-        ST_TRY(tensor->backend->tensor->sort(lines, count, descending, sorted->data, origins->data));
+        ST_TRY(
+            tensor->backend->tensor->sort(lines, count, descending, sorted->data, origins->data));
     *values = st_tensor_move(&sorted);
     *places = st_tensor_move(&origins);
     return ST_OK;

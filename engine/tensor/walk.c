@@ -19,6 +19,29 @@ static bool is_dense(const st_walk *walk, const st_strided *operand) {
     return true;
 }
 
+static void swap(int64_t *values, int a, int b) {
+    const int64_t first = values[a];
+    values[a] = values[b];
+    values[b] = first;
+}
+
+/* If a copy reads adjacent values along one dimension and writes them along the last, the first is
+ * moved next to the last, so that kernels can work on squares of the two. */
+static void find_transposition(st_walk *walk) {
+    const int last = walk->dims - 1;
+    if (walk->output.stride[last] != 1 || walk->shape[last] < ST_LEAST_TRANSPOSED)
+        return;
+    for (int dim = 0; dim < last; dim++) {
+        if (walk->input[0].stride[dim] == 1 && walk->shape[dim] >= ST_LEAST_TRANSPOSED) {
+            swap(walk->shape, dim, last - 1);
+            swap(walk->input[0].stride, dim, last - 1);
+            swap(walk->output.stride, dim, last - 1);
+            walk->is_transposition = true;
+            return;
+        }
+    }
+}
+
 st_status st_tensor_walk(st_operation operation, int count, const st_tensor *const *inputs,
                          const float *constants, const st_tensor *output) {
     st_walk walk = {.inputs = count, .count = st_tensor_count(output), .shape = {1}};
@@ -26,12 +49,15 @@ st_status st_tensor_walk(st_operation operation, int count, const st_tensor *con
         return ST_OK;
     const st_tensor *tensors[ST_MOST_INPUTS + 1];
     st_strided *operands[ST_MOST_INPUTS + 1];
-    for (int i = 0; i <= count; i++) {
-        tensors[i] = i < count ? inputs[i] : output;
-        operands[i] = i < count ? &walk.input[i] : &walk.output;
+    for (int i = 0; i < count; i++) {
+        tensors[i] = inputs[i];
+        operands[i] = &walk.input[i];
         operands[i]->data = tensors[i] ? tensors[i]->data : NULL;
         operands[i]->constant = tensors[i] ? 0 : constants[i];
     }
+    tensors[count] = output;
+    operands[count] = &walk.output;
+    walk.output.data = output->data;
     for (int dim = 0; dim < output->dims; dim++) {
         const int64_t size = output->shape[dim];
         if (size == 1)
@@ -48,6 +74,8 @@ st_status st_tensor_walk(st_operation operation, int count, const st_tensor *con
     }
     if (walk.dims == 0)
         walk.dims = 1;
+    if (operation == ST_OP_COPY)
+        find_transposition(&walk);
     for (int i = 0; i <= count; i++)
         operands[i]->is_dense = tensors[i] && (walk.count == 1 || is_dense(&walk, operands[i]));
     return output->backend->tensor->elementwise(operation, &walk);

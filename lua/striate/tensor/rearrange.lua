@@ -81,11 +81,11 @@ end
 
 ---A copy of the listed slices of a dimension, in the list's order.
 ---@param dim integer
----@param list integer[]|striate.Tensor
+---@param list any a list of indices, or a tensor of them
 ---@return striate.Tensor
 function Tensor:index(dim, list)
   local axis, size = arguments.dim(Tensor.check(self), dim), self:size(dim)
-  local listed = Tensor.is(list) and Tensor.dims(list --[[@as any]]) == 1 and Tensor.totable(list --[[@as any]]) or list
+  local listed = Tensor.is(list) and list:dims() == 1 and list:totable() or list
   if type(listed) ~= "table" or getmetatable(listed) ~= nil then
     errors.raise(
       "index takes a list of indices, or a tensor of one dimension, not %s",
