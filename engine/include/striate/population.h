@@ -6,9 +6,13 @@
 st_status st_layer_ica(const char *label, int filters, int size, const st_tensor *weights,
                        st_layer **layer);
 
-/* Each feature's share of the activity in each region. `grids` holds `count` pairs: the rows and
- * the columns of regions into which to cut each level. */
-st_status st_layer_population(const char *label, const int32_t *grids, int count, st_layer **layer);
+/* A way to cut a level into rows x columns regions. */
+typedef struct {
+    int32_t rows, columns;
+} st_grid;
+
+/* Each feature's share of the activity in each region of `count` grids. */
+st_status st_layer_population(const char *label, const st_grid *grids, int count, st_layer **layer);
 
 /* Takes out the local mean, and divides by `least_contrast` plus the local deviation. */
 st_status st_layer_contrast(const char *label, double sigma, double least_contrast,
