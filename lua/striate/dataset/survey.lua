@@ -11,6 +11,7 @@ Survey.__index = Survey
 Survey.DEFAULT_PAIRS = 100
 
 local FEWEST_MATCHES = 8
+local FEWEST_A_PAIR = 2 -- unrelated photographs give about one in every second pair
 local TAIL = 0.01 -- the share at each end that may be wrong matches
 local ALLOWANCE = 0.1 -- of the span, added at each end for slanted surfaces, which seldom match
 
@@ -26,7 +27,7 @@ function Survey.take(data, size, pairs)
   })
   local slot = ffi.new "double[1]"
   local disparities = Tensor.result("st_dataset_survey", data, plan, slot)
-  if disparities:count() < FEWEST_MATCHES then
+  if disparities:count() < math.max(FEWEST_MATCHES, FEWEST_A_PAIR * math.min(pairs, data.size)) then
     return nil
   end
   return setmetatable({ disparities = disparities, error = slot[0] }, Survey)

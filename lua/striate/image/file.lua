@@ -37,7 +37,8 @@ function file.options(owner, given)
   if options.background < 0 or options.background > 1 then
     errors.raise("%s: background must be from 0 to 1, not %g", owner, options.background)
   end
-  return ffi.new("st_image_options", options)
+  local reading = ffi.new("st_image_options", options)
+  return reading
 end
 
 return file
