@@ -21,7 +21,8 @@ static shim::thread_order order_in(const char *variable) {
 static shim::card_settings read_settings() {
     shim::card_settings card;
     card.driver = number_in("STRIATE_SHIM_DRIVER", CUDART_VERSION);
-    card.cards = number_in("STRIATE_SHIM_CARDS", 1);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    card.cards = visible && !*visible ? 0 : 1;
     card.capability = number_in("STRIATE_SHIM_CAPABILITY", 75);
     card.memory_bytes = (size_t)number_in("STRIATE_SHIM_MEGABYTES", 1024) << 20;
     card.shared_bytes = card.capability >= 90 ? 227 << 10 : 64 << 10;
