@@ -1,5 +1,5 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
-pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke arpack)
+pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
@@ -22,7 +22,7 @@ function(add_cpu_backend level)
   set_target_properties(striate-${level} PROPERTIES C_VISIBILITY_PRESET hidden)
   target_include_directories(striate-${level} PRIVATE .)
   target_compile_options(striate-${level} PRIVATE ${ARGN})
-  target_link_libraries(striate-${level} PRIVATE striate PkgConfig::BLAS m)
+  target_link_libraries(striate-${level} PRIVATE striate PkgConfig::BLAS PkgConfig::SOLVERS m)
   add_dependencies(cpu striate-${level})
 endfunction()
 
