@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/integer.h"
 
@@ -135,6 +136,11 @@ void *st_arena_take(st_arena *arena, int64_t count, size_t size) {
     block->next = arena->blocks;
     arena->blocks = block;
     return block->data;
+}
+
+void *st_arena_take_zeros(st_arena *arena, int64_t count, size_t size) {
+    void *data = st_arena_take(arena, count, size);
+    return data ? memset(data, 0, (size_t)count * size) : NULL;
 }
 
 void *st_arena_upload(st_arena *arena, const void *values, int64_t count, size_t size) {

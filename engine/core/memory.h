@@ -60,6 +60,9 @@ typedef struct {
 
 void *st_arena_take(st_arena *arena, int64_t count, size_t size);
 
+/* The same, cleared. For the host's heap alone. */
+void *st_arena_take_zeros(st_arena *arena, int64_t count, size_t size);
+
 /* Takes room for an array of the host's, and fills it. */
 void *st_arena_upload(st_arena *arena, const void *values, int64_t count, size_t size);
 

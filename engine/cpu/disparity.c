@@ -20,7 +20,7 @@ typedef struct {
     const float *own, *other;
     int rows, columns;
     st_span shifts;
-    int direction;
+    int direction, leftmost;
     float spacing;
 } plane_pair;
 
@@ -34,26 +34,14 @@ static plane_pair planes_of(const match_job *job, int view, int level, int featu
         .columns = found->columns,
         .shifts = job->matching->shifts[level],
         .direction = st_match_direction(view),
+        .leftmost = st_leftmost_match(job->matching->shifts[level], st_match_direction(view)),
         .spacing = (float)found->spacing,
     };
 }
 
-/* How far to the right of a unit its leftmost match lies. */
-static int leftmost_offset(const plane_pair *planes) {
-    const st_span shifts = planes->shifts;
-    return planes->direction > 0 ? shifts.first : -(shifts.first + shifts.count - 1);
-}
-
-/* How far to the right of that the match for shift number `s` lies. */
+/* How far to the right of the leftmost the match for shift number `s` lies. */
 static int offset_of_shift(const plane_pair *planes, int s) {
     return planes->direction > 0 ? s : planes->shifts.count - 1 - s;
-}
-
-static int most_shifts(const match_job *job) {
-    int64_t count = 0;
-    for (int level = 0; level < job->input->shape.levels; level++)
-        count = st_max(count, job->matching->shifts[level].count);
-    return (int)count;
 }
 
 static inline vec add_cost(vec sum, vec own, vec other) {
@@ -116,7 +104,7 @@ static void find_terms(const st_matching *matching, const plane_pair *planes, in
     for (int64_t y = first_row; y <= st_min(row + matching->rows, planes->rows - 1); y++) {
         pad_row(planes->own + y * planes->columns, planes->columns, -matching->window, width, own);
         pad_row(planes->other + y * planes->columns, planes->columns,
-                leftmost_offset(planes) - matching->window, width + planes->shifts.count, other);
+                planes->leftmost - matching->window, width + planes->shifts.count, other);
         for (int s = 0; s < planes->shifts.count; s++) {
             const float *shifted = other + offset_of_shift(planes, s);
             float *term = terms + s * width;
@@ -172,7 +160,7 @@ static st_status match_band(const void *context, int64_t index, void *scratch) {
 
 st_status kernel_match_dense(const st_map *map, const st_matching *matching) {
     const match_job job = {.input = map, .matching = matching};
-    const int64_t shifts = most_shifts(&job);
+    const int64_t shifts = matching->most_shifts;
     const int64_t width = padded_width(widest_level(map), matching->window);
     const int64_t values = shifts * LANES + shifts * width + 2 * width + shifts;
     return st_parallel_for(band_count(map, map->shape.features, DENSE_BAND_ROWS),
@@ -224,7 +212,7 @@ static vec match_units(const st_matching *matching, const plane_pair *planes,
     vec activity = {0};
     for (int down = -matching->rows; down <= matching->rows; down++) {
         load_stretches(planes->own, planes, units, down, -window, taps, own);
-        load_stretches(planes->other, planes, units, down, leftmost_offset(planes) - window,
+        load_stretches(planes->other, planes, units, down, planes->leftmost - window,
                        taps + shifts - 1, other);
         if (down == 0)
             activity = own[window];
@@ -271,7 +259,7 @@ static inline int earlier_cell(const st_winner *winners, int cell, int width) {
 }
 
 static int64_t stretch_vectors(const match_job *job) {
-    const int64_t shifts = most_shifts(job);
+    const int64_t shifts = job->matching->most_shifts;
     const int64_t taps = 2 * job->matching->window + 1;
     return shifts + st_round_up(taps, LANES) + st_round_up(taps + shifts - 1, LANES);
 }

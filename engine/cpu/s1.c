@@ -49,28 +49,28 @@ static int distinct_filters(const st_gabors *gabors) {
 }
 
 /* A middle row or column is added to itself when the patch is folded, so its weights are halved. */
-static float part_weight(const float *filter, int size, int parity, int row, int column) {
-    const int64_t far_row = size - 1 - row;
-    const int far_column = size - 1 - column;
+static float part_weight(const st_gabors *gabors, int filter, int parity, int row, int column) {
+    const int rows[] = {row, gabors->size - 1 - row};
+    const int columns[] = {column, gabors->size - 1 - column};
     const float across = parity & ODD_ACROSS ? -1 : 1;
     const float down = parity & ODD_DOWN ? -1 : 1;
-    const float top = filter[row * size + column] + across * filter[row * size + far_column];
-    const float bottom =
-        filter[far_row * size + column] + across * filter[far_row * size + far_column];
-    const float share = (row == far_row ? 0.5F : 1) * (column == far_column ? 0.5F : 1);
-    return (top + down * bottom) / 4 * share;
+    float folded[2];
+    for (int i = 0; i < 2; i++)
+        folded[i] = gabors->filters[st_gabor_index(gabors, filter, rows[i], columns[0])] +
+                    across * gabors->filters[st_gabor_index(gabors, filter, rows[i], columns[1])];
+    const float share = (rows[0] == rows[1] ? 0.5F : 1) * (columns[0] == columns[1] ? 0.5F : 1);
+    return (folded[0] + down * folded[1]) / 4 * share;
 }
 
 /* Writes a part as the next of its group, and tells whether it is worth keeping. */
 static bool fold_filter(const st_gabors *gabors, int filter, const part_group *group,
                         float *weights) {
     const int size = gabors->size;
-    const float *source = gabors->filters + (int64_t)filter * size * size;
     float *weight = weights + group->count;
     float largest = 0;
     for (int row = 0; row < folded_side(size, group->parity & ODD_DOWN); row++) {
         for (int column = 0; column < folded_side(size, group->parity & ODD_ACROSS); column++) {
-            *weight = part_weight(source, size, group->parity, row, column);
+            *weight = part_weight(gabors, filter, group->parity, row, column);
             largest = fmaxf(largest, fabsf(*weight));
             weight += TILE_PARTS;
         }

@@ -14,12 +14,23 @@ extern "C" {
 
 /* Filter (orientations - k) is filter k mirrored from left to right. */
 typedef struct {
-    const float *filters; /* orientations x size x size */
+    const float *filters; /* laid out as st_gabor_index says */
     int32_t orientations, size;
     st_normalization normalize;
     bool rectify;
     float least_energy; /* the floor under the divisor */
 } st_gabors;
+
+/* Filters are kept in groups, by column, row and then filter, so that one load brings a weight of
+ * each. Zeros fill up the last group, and the rows to a multiple of the same number. */
+enum { ST_GABOR_GROUP = 4 };
+
+ST_INLINE int64_t st_gabor_index(const st_gabors *gabors, int filter, int row, int column) {
+    const int64_t rows = st_round_up(gabors->size, ST_GABOR_GROUP);
+    const int64_t group = filter / ST_GABOR_GROUP;
+    return ((group * gabors->size + column) * rows + row) * ST_GABOR_GROUP +
+           filter % ST_GABOR_GROUP;
+}
 
 /* Windows over `scales` input levels, from an output level's `source` on. */
 typedef struct {
@@ -71,11 +82,17 @@ typedef struct {
     float threshold;
     int32_t window, rows;
     st_span shifts[ST_MAX_LEVELS]; /* the whole cells to try, at each level */
+    int32_t most_shifts;           /* at any level */
 } st_matching;
 
 /* A disparity of d lies at x - d in the right eye, seen from the left, and the reverse. */
 ST_INLINE int st_match_direction(int view) {
     return view % 2 ? 1 : -1;
+}
+
+/* How far to the right of a unit the leftmost of its possible matches lies. */
+ST_INLINE int st_leftmost_match(st_span shifts, int direction) {
+    return direction > 0 ? shifts.first : -(shifts.first + shifts.count - 1);
 }
 
 enum { ST_TEMPLATE_BLOCK = ST_SLAB_MULTIPLE };

@@ -38,8 +38,10 @@ static st_status prepare(st_step *step) {
         .window = options->window,
         .rows = options->rows,
     };
-    for (int k = 0; k < step->input.levels; k++)
+    for (int k = 0; k < step->input.levels; k++) {
         matching->shifts[k] = shifts_at(options, &step->input.level[k]);
+        matching->most_shifts = (int32_t)st_max(matching->most_shifts, matching->shifts[k].count);
+    }
     step->tables = matching;
     return ST_OK;
 }

@@ -3,14 +3,12 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
 st_status st_layer_new(const st_layer_class *class, const char *label, size_t bytes,
                        st_layer **layer) {
     st_arena memory = {.heap = &st_host_heap};
-    st_layer *made = st_arena_take(&memory, 1, bytes);
+    st_layer *made = st_arena_take_zeros(&memory, 1, bytes);
     ST_TRY(memory.status);
-    memset(made, 0, bytes);
     made->class = class;
     snprintf(made->label, sizeof made->label, "%s", label);
     made->memory = memory;

@@ -4,7 +4,10 @@
 #include "kernels/hmax.h"
 #include "layers/layer.h"
 
-enum { LARGEST_SIZE = 127, MOST_ORIENTATIONS = 360 };
+enum {
+    LARGEST_SIZE = 71, /* its tile fits the shared memory of every GPU */
+    MOST_ORIENTATIONS = 360,
+};
 
 typedef struct {
     st_layer base;
@@ -13,6 +16,10 @@ typedef struct {
 
 static const st_gabors *gabors_of(const st_layer *layer) {
     return &((const s1_layer *)layer)->gabors;
+}
+
+static int64_t weight_count(const st_gabors *gabors) {
+    return st_gabor_index(gabors, (int)st_round_up(gabors->orientations, ST_GABOR_GROUP), 0, 0);
 }
 
 /* Before the mean is taken out. `cell` counts along the rows of the filter. */
@@ -28,8 +35,8 @@ static double gabor_at(const st_s1_options *options, double theta, int cell) {
     return exp(-radius * radius / 2) * cos(2 * M_PI * u / options->wavelength + options->phase);
 }
 
-static st_status make_filter(const char *label, const st_s1_options *options, int orientation,
-                             float *filter) {
+static st_status make_filter(const char *label, const st_s1_options *options,
+                             const st_gabors *gabors, int orientation, float *filters) {
     const double theta = M_PI * orientation / options->orientations;
     const int cells = options->size * options->size;
     double mean = 0;
@@ -44,7 +51,8 @@ static st_status make_filter(const char *label, const st_s1_options *options, in
             "%s: filter %d is flat with these options; try wavelength = %g and sigma = %g", label,
             orientation + 1, options->size / 2.0 + 1, options->size * 0.4);
     for (int cell = 0; cell < cells; cell++)
-        filter[cell] = (float)((gabor_at(options, theta, cell) - mean) / norm);
+        filters[st_gabor_index(gabors, orientation, cell / options->size, cell % options->size)] =
+            (float)((gabor_at(options, theta, cell) - mean) / norm);
     return ST_OK;
 }
 
@@ -62,9 +70,8 @@ static st_status prepare(st_step *step) {
     st_gabors *gabors = st_arena_take(&step->host_memory, 1, sizeof *gabors);
     ST_TRY(step->host_memory.status);
     *gabors = *gabors_of(step->layer);
-    const int64_t weights = (int64_t)gabors->orientations * gabors->size * gabors->size;
     gabors->filters =
-        st_arena_upload(&step->device_memory, gabors->filters, weights, sizeof(float));
+        st_arena_upload(&step->device_memory, gabors->filters, weight_count(gabors), sizeof(float));
     step->tables = gabors;
     return step->device_memory.status;
 }
@@ -86,20 +93,20 @@ st_status st_layer_s1(const char *label, const st_s1_options *options, st_layer 
 
     ST_LAYER(made);
     ST_TRY(st_layer_new(&s1_class, label, sizeof(s1_layer), &made));
-    const int64_t cells = (int64_t)options->size * options->size;
-    float *filters = st_arena_take(&made->memory, options->orientations * cells, sizeof *filters);
-    ST_TRY(made->memory.status);
-    for (int k = 0; k < options->orientations; k++)
-        ST_TRY(make_filter(label, options, k, filters + k * cells));
-
-    ((s1_layer *)made)->gabors = (st_gabors){
-        .filters = filters,
+    st_gabors *gabors = &((s1_layer *)made)->gabors;
+    *gabors = (st_gabors){
         .orientations = options->orientations,
         .size = options->size,
         .normalize = options->normalize,
         .rectify = options->rectify,
         .least_energy = (float)(options->size * 1e-3),
     };
+    float *filters = st_arena_take_zeros(&made->memory, weight_count(gabors), sizeof *filters);
+    ST_TRY(made->memory.status);
+    for (int k = 0; k < options->orientations; k++)
+        ST_TRY(make_filter(label, options, gabors, k, filters));
+    gabors->filters = filters;
+
     made->refuses_negative = options->normalize == ST_BY_LUMINANCE;
     made->sign_advice =
         "normalize = 'luminance' needs 0 or more, so use normalize = 'l2' or 'none'";

@@ -143,18 +143,13 @@ static void pack_template(const s2_layer *layer, const given_templates *given, i
     }
 }
 
-static void *take_cleared(st_arena *arena, int64_t count, size_t size) {
-    void *data = st_arena_take(arena, count, size);
-    return data ? memset(data, 0, count * size) : NULL;
-}
-
 static st_status pack_dictionary(s2_layer *layer, const st_s2_options *options,
                                  const given_templates *given) {
     st_arena *memory = &layer->base.memory;
     const int64_t blocks = block_count(layer);
-    st_template_unit *units = take_cleared(memory, blocks * given->units, sizeof *units);
-    float *energy = take_cleared(memory, blocks * ST_TEMPLATE_BLOCK, sizeof *energy);
-    float *sharpness = take_cleared(memory, blocks * ST_TEMPLATE_BLOCK, sizeof *sharpness);
+    st_template_unit *units = st_arena_take_zeros(memory, blocks * given->units, sizeof *units);
+    float *energy = st_arena_take_zeros(memory, blocks * ST_TEMPLATE_BLOCK, sizeof *energy);
+    float *sharpness = st_arena_take_zeros(memory, blocks * ST_TEMPLATE_BLOCK, sizeof *sharpness);
     ST_TRY(memory->status);
     for (int index = 0; index < layer->templates; index++) {
         ST_TRY(check_template(layer, given, index));
@@ -202,7 +197,7 @@ static st_status take_dictionary(s2_layer *layer, const st_s2_options *options,
 
     ST_ARENA(scratch, &st_host_heap);
     float *t = st_arena_take(&scratch, st_tensor_count(activity), sizeof *t);
-    float *e = take_cleared(&scratch, st_tensor_count(activity), sizeof *e);
+    float *e = st_arena_take_zeros(&scratch, st_tensor_count(activity), sizeof *e);
     ST_TRY(scratch.status);
     ST_TRY(st_tensor_read(activity, t));
     if (disparity)

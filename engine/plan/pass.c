@@ -32,10 +32,10 @@ st_item_name st_item_describe(const st_dataset *data, int64_t item) {
     return name;
 }
 
-static st_status blame_item(const st_dataset *data, int64_t item, st_status status) {
+st_status st_blame_item(const st_dataset *data, int64_t item, st_status status) {
     if (status != ST_INVALID)
         return status;
-    return ST_FAIL(status, "%s (in %s)", st_error(), st_item_describe(data, item).text);
+    return ST_FAIL(status, "%s: %s", st_item_describe(data, item).text, st_error());
 }
 
 static st_status shape_of(const st_tensor *image, int eyes, st_shape *shape) {
@@ -48,8 +48,8 @@ st_status st_item_shapes(const st_chain *chain, const st_dataset *data, int64_t 
         return ST_FAIL(ST_INVALID, "the dataset has too few images");
     ST_TENSOR(image);
     ST_TRY(st_dataset_read(data, item, 0, &image));
-    ST_TRY(blame_item(data, item, shape_of(image, st_dataset_eyes(data), input)));
-    return blame_item(data, item, st_chain_shape(chain, input, output));
+    ST_TRY(st_blame_item(data, item, shape_of(image, st_dataset_eyes(data), input)));
+    return st_blame_item(data, item, st_chain_shape(chain, input, output));
 }
 
 static st_status read_group(const st_pass *pass, const item_group *group) {
@@ -108,8 +108,8 @@ static st_status check_values(const st_pass *pass, const st_batch *batch) {
     ST_TRY(st_chain_inspect(pass->chain, batch->run->scratch, map->activity, map->images,
                             st_map_units(map) / map->images, findings));
     for (int i = 0; i < map->images; i++)
-        ST_TRY(blame_item(pass->data, st_pass_item(pass, batch->position + i),
-                          st_chain_check_findings(pass->chain, &map->shape, findings[i])));
+        ST_TRY(st_blame_item(pass->data, st_pass_item(pass, batch->position + i),
+                             st_chain_check_findings(pass->chain, &map->shape, findings[i])));
     return ST_OK;
 }
 
@@ -152,7 +152,7 @@ static st_status plan_for(const st_pass *pass, const item_group *group, st_plan 
     st_status status = shape_of(group->views[0], group->eyes, &shape);
     if (status == ST_OK)
         status = st_plan_update(plan, &shape);
-    return blame_item(pass->data, st_pass_item(pass, group->position), status);
+    return st_blame_item(pass->data, st_pass_item(pass, group->position), status);
 }
 
 static st_status run_group(const st_pass *pass, const item_group *group, double *seconds) {
@@ -229,9 +229,8 @@ static st_status profile(shared_pass *shared) {
     const int accounts = account_count(shared->pass);
     const int64_t entries = (int64_t)st_threads() * accounts;
     ST_ARENA(memory, &st_host_heap);
-    shared->seconds = st_arena_take(&memory, entries, sizeof(double));
+    shared->seconds = st_arena_take_zeros(&memory, entries, sizeof(double));
     ST_TRY(memory.status);
-    memset(shared->seconds, 0, entries * sizeof(double));
 
     const double start = st_clock();
     ST_TRY(divide(shared));

@@ -41,3 +41,6 @@ typedef struct {
 } st_item_name;
 
 st_item_name st_item_describe(const st_dataset *data, int64_t item);
+
+/* Passes a status on, and starts a message about bad input with the item's name. */
+st_status st_blame_item(const st_dataset *data, int64_t item, st_status status);

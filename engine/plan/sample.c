@@ -89,9 +89,8 @@ static st_status copy(const sampler *work, const st_run *run, const st_map *map,
 static st_status sample_batch(const st_pass *pass, const st_batch *batch) {
     const sampler *work = pass->context;
     st_shape places;
-    if (find_places(work, &batch->plan->output, &places) != ST_OK)
-        return ST_FAIL(ST_INVALID, "%s (in %s)", st_error(),
-                       st_item_describe(pass->data, st_pass_item(pass, batch->position)).text);
+    ST_TRY(st_blame_item(pass->data, st_pass_item(pass, batch->position),
+                         find_places(work, &batch->plan->output, &places)));
     st_map map;
     ST_TRY(st_plan_run(batch->plan, batch->run, &batch->input, &map));
 
