@@ -14,9 +14,6 @@ enum {
 static const double LARGEST_FACTOR_BYTES = 2.5e9;
 static const double NORM_MARGIN = 1.1;
 
-/* The degree over sqrt(norm / shift). A higher one saves fewer steps than it costs. */
-static const double STEEPNESS = 1.5;
-
 static double largest_row_norm(st_sparse sparse) {
     double largest = 0;
     for (int64_t row = 0; row < sparse.rows; row++) {
@@ -47,13 +44,14 @@ static double polynomial_cost(const st_preconditioner *self, double degree, int6
     return SPARSE_COST * 2 * degree * (double)self->pair->entries * (double)columns;
 }
 
+/* The work so far counts too, so that a polynomial that proves slow is given up in time. */
 static bool prefers_factor(const st_preconditioner *self, double degree, int64_t columns) {
     if (self->solver != ST_SOLVER_AUTO)
         return self->solver == ST_SOLVER_CHOLESKY;
     const double solving = SOLVING_COST * 2 * self->factor.values * (double)columns;
     return self->factor.values * sizeof(double) <= LARGEST_FACTOR_BYTES &&
            self->factor.products + EXPECTED_STEPS * solving <
-               self->products + EXPECTED_STEPS * polynomial_cost(self, degree, columns);
+               fmax(self->products, EXPECTED_STEPS * polynomial_cost(self, degree, columns));
 }
 
 /* Chebyshev's iteration for (M + shift I) u = centre r, where centre = norm / 2 + shift is the
@@ -98,7 +96,8 @@ static st_status apply_polynomial(const st_preconditioner *self, double shift, s
 st_status st_precondition(st_preconditioner *self, double lowest, double highest, st_matrix columns,
                           void *spare) {
     self->norm = fmax(self->norm, NORM_MARGIN * highest);
-    const double wanted = STEEPNESS * sqrt(self->norm / fmax(lowest, DBL_EPSILON * self->norm));
+    /* The degree that reaches down to `lowest`. A higher one saves fewer steps than it costs. */
+    const double wanted = sqrt(self->norm / fmax(lowest, DBL_EPSILON * self->norm));
     if (!self->is_factorised && prefers_factor(self, wanted, columns.columns)) {
         ST_TRY(st_cholesky_factorise(self->backend, self->pair, self->norm, self->device,
                                      &self->factor));
@@ -111,5 +110,5 @@ st_status st_precondition(st_preconditioner *self, double lowest, double highest
     const int64_t allowed = st_min(st_max(2 * (int64_t)self->degree, FIRST_DEGREE), HIGHEST_DEGREE);
     self->degree = (int)st_min(st_max((int64_t)wanted, FIRST_DEGREE), allowed);
     self->products += polynomial_cost(self, self->degree, columns.columns);
-    return apply_polynomial(self, self->norm * pow(STEEPNESS / self->degree, 2), columns, spare);
+    return apply_polynomial(self, self->norm / self->degree / self->degree, columns, spare);
 }
