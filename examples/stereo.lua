@@ -90,33 +90,28 @@ local function fit_models(data, options)
   return models
 end
 
----The accuracy at a stage for the first `count` models, in per cent, and the first one's splits.
+---Each of the first `count` models' accuracy at a stage, in per cent, and the first one's splits.
 local function score(models, count, data, stage)
   local means, splits = {}, nil
   for i = 1, math.min(count, #models) do
     local result = st.eval.splits(models[i]:encode(data, { stage = stage }), data.labels, SPLITS)
     means[i], splits = 100 * result.mean, splits or result.accuracies
   end
-  return st.tensor(means), splits
+  return { means = st.tensor(means), splits = splits }
 end
 
----The weight of disparity with which the literal reading does best at C2, and its models.
-local function fit_literal(task)
+---The literal reading, with the weight of disparity that does best on the first dictionaries.
+local function score_literal(task)
   local best = { accuracy = -1 }
   for _, weight in ipairs(WEIGHTS) do
-    local models =
-      fit_models(task.dictionary, { paper = true, weight = weight, range = task.range })
-    local accuracy = #WEIGHTS > 1 and score(models, 3, task.pairs, "C2"):mean() or 0
+    local options = { paper = true, weight = weight, range = task.range }
+    local models = fit_models(task.dictionary, options)
+    local accuracy = #WEIGHTS > 1 and score(models, 3, task.pairs, "C2").means:mean() or 0
     if accuracy > best.accuracy then
       best = { accuracy = accuracy, weight = weight, models = models }
     end
   end
-  return best.weight, best.models
-end
-
-local function with_spread(means)
-  local spread = means:count() > 1 and (" +- %.1f"):format(means:std()) or ""
-  return ("%5.1f%-8s"):format(means:mean(), spread)
+  return score(best.models, DICTIONARIES, task.pairs, "C2"), best.weight
 end
 
 ---Why a stage cannot be scored, if there is a reason.
@@ -130,48 +125,49 @@ local function obstacle(task, model, stage)
   end
 end
 
+local function with_spread(means)
+  local spread = means:count() > 1 and (" +- %.1f"):format(means:std()) or ""
+  return ("%5.1f%-8s"):format(means:mean(), spread)
+end
+
+local function print_row(name, one_eye, stereo)
+  local accuracies = with_spread(one_eye.means) .. " " .. with_spread(stereo.means)
+  local gain = stereo.means:mean() - one_eye.means:mean()
+  local test = st.eval.ttest(stereo.splits, one_eye.splits)
+  local p = test.p < 1e-9 and "<1e-09" or ("%.1g"):format(test.p)
+  printf("%-26s %s %+5.1f %7.1f %7s", name, accuracies, gain, test.t, p)
+end
+
 ---@param task Task
 local function run(task)
   local mono = fit_models(task.dictionary:mono(), { range = task.range })
   local stereo = fit_models(task.dictionary, { range = task.range })
-  local weight, literal = fit_literal(task)
-
   printf("\n%s (%d pairs)", task.title, task.pairs.size)
-  printf(
-    "stage  one eye        stereo          gain       t         p   literal (weight %g)",
-    weight
-  )
+  printf("%-27s %-13s %-12s %5s %7s %7s", "stage", "one eye", "stereo", "gain", "t", "p")
   for stage in args.stages:gmatch "[^, ]+" do
     local reason = obstacle(task, stereo[1], stage)
     if reason then
-      printf("%-5s  left out: %s", stage, reason)
+      printf("%-27s left out: %s", stage, reason)
     else
       local count = BEFORE_DICTIONARY[stage] and 1 or DICTIONARIES
-      local one, one_splits = score(mono, count, task.pairs:mono(), stage)
-      local two, two_splits = score(stereo, count, task.pairs, stage)
-      local test = st.eval.ttest(two_splits, one_splits)
-      printf(
-        "%-5s %s  %s  %+6.1f  %6.1f  %8.1g  %s",
-        stage,
-        with_spread(one),
-        with_spread(two),
-        two:mean() - one:mean(),
-        test.t,
-        test.p,
-        (with_spread(score(literal, count, task.pairs, stage)):gsub(" +$", ""))
-      )
+      local one_eye = score(mono, count, task.pairs:mono(), stage)
+      print_row(stage, one_eye, score(stereo, count, task.pairs, stage))
+      if stage == "C2" then
+        local literal, weight = score_literal(task)
+        print_row(("C2, literal (weight %g)"):format(weight), one_eye, literal)
+      end
     end
   end
 end
 
 printf(
-  "Per cent correct over %d splits with %d training pairs a class.",
+  "Per cent correct over %d splits, from %d training pairs a class.",
   SPLITS.repeats,
   args.train
 )
-printf("D2 and C2: mean +- standard deviation over %d dictionaries.", DICTIONARIES)
-printf "t, p: the paper's test, on the first dictionary. Splits overlap, so it overstates."
-printf "literal: stereo with every rule of the paper read literally."
+printf("D2 and C2 give the mean +- the standard deviation over %d dictionaries.", DICTIONARIES)
+printf "t and p are the paper's test, on the first dictionary; overlapping splits flatter it."
+printf "The literal row follows each of the paper's rules to the letter."
 if args.folder then
   run(folder_task(args.folder))
 else
