@@ -1,4 +1,3 @@
-local create = require "striate.tensor.create"
 local st = require "striate"
 local support = require "spec.support"
 
@@ -44,8 +43,8 @@ for _, device in ipairs(st.devices()) do
     it("joins others", function()
       assert_identical(st.cat { a[2], a[1] }, { 4, 5, 6, 1, 2, 3 })
       assert_identical(st.cat({ a, a:narrow(2, 1, 1) }, 2), { { 1, 2, 3, 1 }, { 4, 5, 6, 4 } })
-      assert_identical(create.stack { a[1], a[2] }, a)
-      assert_identical(create.stack({ a[1], a[2] }, 2), a:transpose())
+      assert_identical(st.stack { a[1], a[2] }, a)
+      assert_identical(st.stack({ a[1], a[2] }, 2), a:transpose())
     end)
   end)
 end

@@ -1,4 +1,3 @@
-local create = require "striate.tensor.create"
 local st = require "striate"
 local support = require "spec.support"
 
@@ -10,7 +9,7 @@ describe("making tensors", function()
     assert_identical(st.zeros(1, 2), { { 0, 0 } })
     assert_identical(st.ones { 2, 1 }, { { 1 }, { 1 } })
     assert_identical(st.full({ 2 }, 7), { 7, 7 })
-    assert_identical(create.eye(2), { { 1, 0 }, { 0, 1 } })
+    assert_identical(st.eye(2), { { 1, 0 }, { 0, 1 } })
   end)
 
   it("includes the end of a range", function()
@@ -18,7 +17,7 @@ describe("making tensors", function()
     assert_identical(st.arange(5, 1, -2), { 5, 3, 1 })
     assert_identical(st.arange(2, 1), {})
     assert_close(st.arange(0, 0.3, 0.1), { 0, 0.1, 0.2, 0.3 }, 1e-7)
-    assert_identical(create.linspace(-1, 1, 5), { -1, -0.5, 0, 0.5, 1 })
+    assert_identical(st.linspace(-1, 1, 5), { -1, -0.5, 0, 0.5, 1 })
   end)
 
   it("draws the same numbers from the same seed only", function()
@@ -51,7 +50,7 @@ describe("making tensors", function()
       st.cat { st.zeros(2, 3), st.zeros(2, 4) }
     end, "tensor 1 (2 x 3) and tensor 2 (2 x 4)")
     assert_refused(function()
-      create.stack { st.zeros(2), st.zeros(3) }
+      st.stack { st.zeros(2), st.zeros(3) }
     end, "tensor 1 (2) and tensor 2 (3)")
   end)
 end)
