@@ -102,16 +102,17 @@ static st_status descend_roughly(search *state) {
 /* The two loops of L-BFGS. */
 static void choose_angles(search *state) {
     const int64_t count = state->count;
-    double *angles = state->angles, shares[MEMORY];
+    const int remembered = state->remembered;
+    double *angles = state->angles, shares[MEMORY] = {0};
     for (int64_t i = 0; i < count; i++)
         angles[i] = -state->slope[i];
-    for (int k = 0; k < state->remembered; k++) {
+    for (int k = 0; k < remembered; k++) {
         const past_step *past = &state->past[k];
         shares[k] = dot(past->angles, angles, count) / past->curvature;
         add_scaled(angles, -shares[k], past->slope_change, count);
     }
     divide_by_curvature(state->current, angles);
-    for (int k = state->remembered - 1; k >= 0; k--) {
+    for (int k = remembered - 1; k >= 0; k--) {
         const past_step *past = &state->past[k];
         const double share = dot(past->slope_change, angles, count) / past->curvature;
         add_scaled(angles, shares[k] - share, past->angles, count);
