@@ -1,5 +1,6 @@
 ---Runs the programs in scripts/peers on the very arrays that Striate was timed on.
 local cjson = require "cjson"
+local lfs = require "lfs"
 local st = require "striate"
 
 local peers = {}
@@ -24,23 +25,27 @@ function peers.run(settings, program, arrays)
   if settings.no_peers then
     return {}
   end
-  local unique = os.tmpname()
-  local path = unique .. ".npz"
-  st.save(path, arrays)
+  local folder = os.tmpname()
+  assert(os.remove(folder) and lfs.mkdir(folder))
+  for name, array in pairs(arrays) do
+    st.save(("%s/%s.npy"):format(folder, name), array)
+  end
   local command = ("OMP_NUM_THREADS=%d NUMBA_NUM_THREADS=%d %s -B %s %s %s %s"):format(
     st.threads(),
     st.threads(),
     quote(settings.python),
     quote(FOLDER .. program .. ".py"),
-    quote(path),
+    quote(folder),
     settings.device,
     settings.mode or ""
   )
   local pipe = assert(io.popen(command))
   local output = pipe:read "*a"
   pipe:close()
-  os.remove(path)
-  os.remove(unique)
+  for name in pairs(arrays) do
+    os.remove(("%s/%s.npy"):format(folder, name))
+  end
+  lfs.rmdir(folder)
   if output == "" then
     io.stderr:write(("The %s peer gave no time.\n"):format(program))
     return {}

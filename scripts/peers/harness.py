@@ -1,9 +1,10 @@
-"""What the peers share. Each is run by scripts/bench as: PEER.py ARRAYS.npz DEVICE [MODE]."""
+"""What the peers share. scripts/bench runs each as: PEER.py FOLDER_OF_NPY DEVICE [MODE]."""
 
 import ctypes
 import json
 import sys
 import time
+from pathlib import Path
 
 
 def excuse_missing_package(kind, error, trace):
@@ -53,4 +54,5 @@ def run(peer):
     import numpy
 
     keep_freed_memory()
-    print(json.dumps(peer(dict(numpy.load(sys.argv[1])), *sys.argv[2:])))
+    arrays = {path.stem: numpy.load(path) for path in Path(sys.argv[1]).glob("*.npy")}
+    print(json.dumps(peer(arrays, *sys.argv[2:])))
