@@ -152,7 +152,7 @@ static __device__ float match_unit(const st_map &map, const st_matching &matchin
 
 /* Matches the winner of each unit of `output`; or, with no winners, the unit itself. */
 template <bool STAGED>
-static __global__ void __launch_bounds__(THREADS)
+static __global__ void __launch_bounds__(THREADS, 8)
     match_units(const __grid_constant__ st_map input, const __grid_constant__ st_matching matching,
                 const st_winner *winners, const __grid_constant__ st_map output) {
     map_unit unit;

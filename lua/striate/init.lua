@@ -1,17 +1,7 @@
 ---Striate: hierarchical models of vision.
+local create = require "striate.tensor.create"
 local runtime = require "striate.runtime"
-
----Fills `target` on first use: each name leads to a module, or to a module's field of that name.
-local function lazily(target, modules, fields)
-  return setmetatable(target, {
-    __index = function(_, name)
-      if modules[name] then
-        return require("striate." .. modules[name])
-      end
-      return fields[name] and require("striate." .. fields[name])[name]
-    end,
-  })
-end
+local storage = require "striate.storage"
 
 local st = {
   version = runtime.version,
@@ -22,30 +12,35 @@ local st = {
   memory = runtime.memory,
   synchronize = runtime.synchronize,
   threads = runtime.threads,
+
+  tensor = create.tensor,
+  zeros = create.zeros,
+  ones = create.ones,
+  full = create.full,
+  rand = create.rand,
+  randn = create.randn,
+  arange = create.arange,
+  linspace = create.linspace,
+  eye = create.eye,
+  cat = create.cat,
+  stack = create.stack,
+  is_tensor = create.is_tensor,
+
+  save = storage.save,
+  load = storage.load,
+  image = require "striate.image",
+  dataset = require "striate.dataset",
+  stimuli = require "striate.stimuli",
+
+  model = require("striate.model").new,
+  map = require("striate.map").new,
+  presets = require "striate.presets",
+  RLS = require "striate.rls",
+  eval = require "striate.eval",
 }
 
-st.eval = lazily({}, {
-  splits = "eval.splits",
-  ttest = "eval.ttest",
-  retrieval = "eval.retrieval",
-  rdm = "eval.rdm",
-  compare = "eval.compare",
-  disparity_range = "eval.disparity_range",
-}, {})
-
-local fields = { save = "storage", load = "storage" }
-st.model, st.map = require("striate.model").new, require("striate.map").new
-for name in
-  ("tensor zeros ones full rand randn arange cat stack eye linspace is_tensor"):gmatch "%S+"
-do
-  fields[name] = "tensor.create"
-end
-local modules = { image = "image", dataset = "dataset", stimuli = "stimuli", presets = "presets" }
-modules.RLS = "rls"
-for name in
-  ("Pyramid S1 D1 C1 S2 D2 C2 Flatten ICA Population Contrast Log Normalize Standardize PCA LLE"):gmatch "%S+"
-do
-  fields[name] = "layers"
+for name, constructor in pairs(require "striate.layers") do
+  st[name] = constructor
 end
 
-return lazily(st, modules, fields)
+return st
