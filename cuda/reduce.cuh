@@ -8,8 +8,9 @@
 
 /* __shfl_xor_sync for any type made of 32-bit words, such as a value with its index. */
 template <typename T> static __device__ __forceinline__ T exchange(T value, int lane_bits) {
-    static_assert(sizeof(T) % sizeof(int) == 0, "a shuffle moves whole words");
-    int words[sizeof(T) / sizeof(int)];
+    constexpr size_t bytes = sizeof(T);
+    static_assert(bytes % sizeof(int) == 0, "a shuffle moves whole words");
+    int words[bytes / sizeof(int)];
     memcpy(words, &value, sizeof value);
 #pragma unroll
     for (int &word : words)

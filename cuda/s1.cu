@@ -42,10 +42,11 @@ static __device__ void find_scales(const st_gabors &gabors, tile_layout layout, 
 
     float energy[THREAD_ROWS] = {};
     const float *own = row_sums + threadIdx.y * THREAD_ROWS * WARP + threadIdx.x;
-    for (int j = 0; j < gabors.size; j++)
+    for (int j = 0; j < gabors.size; j++) {
 #pragma unroll
         for (int row = 0; row < THREAD_ROWS; row++)
             energy[row] += own[(row + j) * WARP];
+    }
 #pragma unroll
     for (int row = 0; row < THREAD_ROWS; row++) {
         const float divisor =

@@ -25,7 +25,8 @@ static __global__ void multiply_values(const __grid_constant__ st_sparse_product
     sum *= (T)product.scale;
     for (int term = 0; term < product.term_count; term++) {
         const st_matrix &values = product.terms[term].values;
-        sum += (T)product.terms[term].factor * ((const T *)values.values)[row * values.pitch + column];
+        sum +=
+            (T)product.terms[term].factor * ((const T *)values.values)[row * values.pitch + column];
     }
     ((T *)product.target.values)[row * product.target.pitch + column] = sum;
 }

@@ -208,7 +208,10 @@ static st_status match_band(const void *context, int64_t index, void *scratch) {
     const int places = at.rows * level->columns;
     const int64_t width = input->shape.level[level->source].columns;
 
-    tile_task task = {.corner = {at.view, level->source, at.first_row}, .width = level->columns};
+    tile_task task = {
+        .corner = {.view = at.view, .level = level->source, .row = at.first_row},
+        .width = level->columns,
+    };
     packed_band packed = {
         .energy = scratch,
         .units = (packed_unit *)((float *)scratch + places),

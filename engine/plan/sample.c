@@ -88,7 +88,7 @@ static st_status copy(const sampler *work, const st_run *run, const st_map *map,
 
 static st_status sample_batch(const st_pass *pass, const st_batch *batch) {
     const sampler *work = pass->context;
-    st_shape places;
+    st_shape places = {0};
     ST_TRY(st_blame_item(pass->data, st_pass_item(pass, batch->position),
                          find_places(work, &batch->plan->output, &places)));
     st_map map;

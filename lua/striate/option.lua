@@ -19,7 +19,13 @@ local declared = 0
 ---@return striate.Option
 function option.custom(default, help, expected, accepts)
   declared = declared + 1 -- a table forgets the order in which its options were written
-  return { default = default, help = help, expected = expected, accepts = accepts, order = declared }
+  return {
+    default = default,
+    help = help,
+    expected = expected,
+    accepts = accepts,
+    order = declared,
+  }
 end
 
 ---@param value any

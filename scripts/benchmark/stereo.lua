@@ -17,7 +17,7 @@ local function stack(data, count)
   for i = 1, count do
     local left_image, right_image = data:get((i - 1) % data.size + 1)
     left[i]:copy(st.image.resize(left_image, SIDE, SIDE))
-    right[i]:copy(st.image.resize(right_image, SIDE, SIDE))
+    right[i]:copy(st.image.resize(assert(right_image), SIDE, SIDE))
   end
   return left, right
 end

@@ -8,9 +8,12 @@ local function standardized(row)
   for _, value in ipairs(row) do
     mean = mean + value / #row
   end
-  local length = distance(row, list(#row, function()
-    return mean
-  end))
+  local length = distance(
+    row,
+    list(#row, function()
+      return mean
+    end)
+  )
   return list(#row, function(i)
     return (row[i] - mean) / length
   end)

@@ -21,7 +21,7 @@ describe("examples/scenes.lua", function()
   end
 
   it("finds the coordinate that tells natural scenes from built ones", function()
-    local root, leaves = support.temporary_folder(), st.stimuli.leaves { count = 39 }
+    local root, leaves = support.temporary_folder(), st.stimuli.leaves { count = 10 } -- 40 scenes
     local natural = { Coast = true, Forest = true, Mountain = true, OpenCountry = true }
     local classes = "Bedroom Coast Forest Highway InsideCity Kitchen LivingRoom Mountain Office "
       .. "OpenCountry Street Suburb TallBuilding"
@@ -29,8 +29,10 @@ describe("examples/scenes.lua", function()
     for class in classes:gmatch "%S+" do
       assert(require("lfs").mkdir(root .. "/" .. class))
       for i = 1, 3 do
-        -- The classes of leaves alternate, so the natural scenes all come from the first.
-        local scene = leaves:get(4 * written + (natural[class] and 1 or i + 1))
+        local scene = leaves:get(written + 1)
+        if natural[class] then -- drawn out into upright streaks
+          scene = st.image.resize(scene:narrow(1, 1, 32), 128, 128)
+        end
         st.image.write(("%s/%s/%d.png"):format(root, class, i), scene)
         written = written + 1
       end

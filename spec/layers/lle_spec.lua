@@ -115,7 +115,8 @@ describe("LLE", function()
   end)
 
   it("says when it has not converged", function()
-    local model = st.model { st.LLE { dims = 2, neighbors = 8, solver = "matrix_free", iterations = 1 } }
+    local model =
+      st.model { st.LLE { dims = 2, neighbors = 8, solver = "matrix_free", iterations = 1 } }
     local said = support.warnings(function()
       model:fit(sheet(300, 14))
     end)
@@ -132,8 +133,18 @@ describe("LLE", function()
   end)
 
   it("refuses a disconnected graph, with the fewest neighbors that join it", function()
-    assert_refused({ dims = 2, neighbors = 4 }, clumps(), "3 pieces of 12, 8 and 5", "neighbors = 8 w")
-    assert_refused({ dims = 2, neighbors = 7 }, clumps(), "2 pieces of 13 and 12", "neighbors = 8 w")
+    assert_refused(
+      { dims = 2, neighbors = 4 },
+      clumps(),
+      "3 pieces of 12, 8 and 5",
+      "neighbors = 8 w"
+    )
+    assert_refused(
+      { dims = 2, neighbors = 7 },
+      clumps(),
+      "2 pieces of 13 and 12",
+      "neighbors = 8 w"
+    )
     support.warnings(function()
       assert.same({ 25, 2 }, embed({ dims = 2, neighbors = 8 }, clumps()):shape())
     end)

@@ -27,7 +27,13 @@ describe("ICA in a model", function()
   for name, case in pairs {
     ["grey images"] = { features = 1, pyramid, small_ica() },
     ["Contrast"] = { features = 1, pyramid, st.Contrast {}, small_ica() },
-    ["C1"] = { features = 4, st.Pyramid { size = 128, levels = 2 }, st.S1 {}, st.C1 {}, small_ica() },
+    ["C1"] = {
+      features = 4,
+      st.Pyramid { size = 128, levels = 2 },
+      st.S1 {},
+      st.C1 {},
+      small_ica(),
+    },
     ["colour images"] = { features = 3, data = in_colour, pyramid, small_ica() },
   } do
     it("converges on patches of " .. name, function()
@@ -67,7 +73,8 @@ describe("ICA in a model", function()
     assert_refused(function()
       st.model({ small_ica() }):fit(stripes)
     end, "ICA", "rank", "filters <= 4")
-    local layer = fitted({ st.ICA { filters = 4, size = 5, patches = 500, iterations = 1 } }, stripes)
+    local layer =
+      fitted({ st.ICA { filters = 4, size = 5, patches = 500, iterations = 1 } }, stripes)
     assert.is_true(layer.weights:isfinite():all())
   end)
 

@@ -80,7 +80,8 @@ parity.on_each_device("Fitting ICA", function(device)
 
   it("keeps the directions of most variance", function()
     local result = fit({ filters = 2, iterations = 1 }, patches)
-    local kept = fastica.sources(patches, result.weights):matmul(result.basis:to("cpu"):reshape(2, -1))
+    local kept =
+      fastica.sources(patches, result.weights):matmul(result.basis:to("cpu"):reshape(2, -1))
     local share = (kept ^ 2):sum() / (fastica.centre(patches) ^ 2):sum()
     assert_close(result.report.variance, share, 1e-5)
     assert.is_true(share > 0.5 and share < 0.9)

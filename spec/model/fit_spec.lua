@@ -12,38 +12,35 @@ parity.on_each_device("a sampled dictionary", function()
     return inputs.model({ S2 = options }):fit(images or data, { seed = seed }):layer "S2"
   end
 
-  it(
-    "copies the patches that its sources name, from all images, eyes and levels",
-    function()
-      local model = inputs.model({ S2 = { templates = 40 } }):fit(data)
-      local s2, seen = model:layer "S2", {}
-      assert.are.same({ 40, 4, 3, 3 }, s2.activity:shape())
-      local pooled = maps.list(data.size, function(i)
-        return model:forward(data:get(i)).C1
-      end)
-      for k, source in ipairs(s2.source) do
-        for _, array in ipairs { "activity", "disparity" } do
-          local map = pooled[source.image]
-          local whole = map[array](map, source.level, source.eye)
-          support.assert_close(
-            s2[array][k],
-            whole:narrow(2, source.row, 3):narrow(3, source.column, 3)
-          )
-        end
-        seen["image " .. source.image], seen[source.eye], seen["level " .. source.level] = 1, 1, 1
+  it("copies the patches that its sources name, from all images, eyes and levels", function()
+    local model = inputs.model({ S2 = { templates = 40 } }):fit(data)
+    local s2, seen = model:layer "S2", {}
+    assert.are.same({ 40, 4, 3, 3 }, s2.activity:shape())
+    local pooled = maps.list(data.size, function(i)
+      return model:forward(data:get(i)).C1
+    end)
+    for k, source in ipairs(s2.source) do
+      for _, array in ipairs { "activity", "disparity" } do
+        local map = pooled[source.image]
+        local whole = map[array](map, source.level, source.eye)
+        support.assert_close(
+          s2[array][k],
+          whole:narrow(2, source.row, 3):narrow(3, source.column, 3)
+        )
       end
-      local all = {
-        ["image 1"] = 1,
-        ["image 2"] = 1,
-        ["image 3"] = 1,
-        left = 1,
-        right = 1,
-        ["level 1"] = 1,
-        ["level 2"] = 1,
-      }
-      assert.are.same(all, seen)
+      seen["image " .. source.image], seen[source.eye], seen["level " .. source.level] = 1, 1, 1
     end
-  )
+    local all = {
+      ["image 1"] = 1,
+      ["image 2"] = 1,
+      ["image 3"] = 1,
+      left = 1,
+      right = 1,
+      ["level 1"] = 1,
+      ["level 2"] = 1,
+    }
+    assert.are.same(all, seen)
+  end)
 
   it("follows from the seed, which is 1 by default", function()
     assert.are.same(dictionary({}, 1).source, dictionary({}).source)

@@ -46,7 +46,8 @@ end
 
 local function rotate(rows, p, q, cos, sin)
   for i = 1, #rows do
-    rows[p][i], rows[q][i] = cos * rows[p][i] - sin * rows[q][i], sin * rows[p][i] + cos * rows[q][i]
+    rows[p][i], rows[q][i] =
+      cos * rows[p][i] - sin * rows[q][i], sin * rows[p][i] + cos * rows[q][i]
   end
 end
 
@@ -80,7 +81,8 @@ function manifold.weights(query, points, options)
   local nearest = manifold.nearest(query, points, k)
   local values, vectors = eigen(matrix(k, function(i, j)
     return sum(#query, function(column)
-      return (points[nearest[i]][column] - query[column]) * (points[nearest[j]][column] - query[column])
+      return (points[nearest[i]][column] - query[column])
+        * (points[nearest[j]][column] - query[column])
     end)
   end))
   local ridge = (options.regularizer or 1e-3) * sum(k, function(i)

@@ -37,7 +37,8 @@ end
 ---@param layer striate.Layer
 ---@return ffi.cdata*
 function shared.readout(layer)
-  return ffi.new("st_readout_options", { gain = layer.gain, weighted = layer.weighting ~= "none" })
+  local values = { gain = layer.gain, weighted = layer.weighting ~= "none" }
+  return (ffi.new("st_readout_options", values))
 end
 
 return shared

@@ -42,9 +42,8 @@ end
 ---@param flow? striate.Flow for the result to carry
 ---@return striate.Map|striate.Tensor
 function Chain:apply(map, flow)
-  local shape, values =
-    ffi.new "st_shape", --[[@as any]]
-    map.values
+  local shape = ffi.new "st_shape" --[[@as any]]
+  local values = map.values
   local activity, disparity = native.create_several(
     "st_tensor",
     2,
