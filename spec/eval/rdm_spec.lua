@@ -64,7 +64,8 @@ describe("eval.rdm", function()
   end
 
   it("refuses what is not finite rows", function()
-    for mention, rows in pairs { infinite = st.ones(2, 2) / 0, ["N x D"] = st.ones(3), tensor = {} } do
+    local refused = { infinite = st.ones(2, 2) / 0, ["N x D"] = st.ones(3), tensor = {} }
+    for mention, rows in pairs(refused) do
       support.assert_refused(function()
         st.eval.rdm(rows)
       end, "rdm", mention)
