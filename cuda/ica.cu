@@ -73,7 +73,8 @@ static __global__ void __launch_bounds__(THREADS)
 #pragma unroll
         for (int j = 0; j < CELLS; j++)
             if (first + i < output.shape.features && first_cell + j * THREADS < cells)
-                responses[(int64_t)i * cells + j * THREADS] = fabsf(sums[i][j]);
+                responses[(int64_t)i * cells + j * THREADS] =
+                    bank.rectify ? fabsf(sums[i][j]) : sums[i][j];
 }
 
 st_status kernel_correlate(const st_map *input, const st_filter_bank *bank, const st_map *output) {

@@ -194,9 +194,10 @@ struct store_job {
 #pragma unroll
         for (int i = 0; i < POINTS; i++) {
             const place at = output_place(i), offset = output_offset(i);
+            const float response = filter % 2 ? points[i].im : points[i].re;
             if (at.row < tile.area.rows && at.column < tile.area.columns)
                 target[offset.row * pitch + offset.column] =
-                    fabsf(filter % 2 ? points[i].im : points[i].re);
+                    bank.rectify ? fabsf(response) : response;
         }
     }
 

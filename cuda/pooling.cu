@@ -117,21 +117,27 @@ st_status kernel_pool(const st_map *input, const st_pooling *pooling, const st_m
                   dim3(WARP, SWEEP_WARPS), 0, *input, *pooling, *output, contest);
 }
 
-/* Shares out the units of the block's feature and view among its threads. */
+/* Shares out the regions of the block's feature and view among its threads. */
 template <typename Visit>
-static __device__ void visit_feature(const st_map &map, const float *values, Visit visit) {
+static __device__ void visit_feature(const st_map &map, const st_region *regions,
+                                     const float *values, Visit visit) {
     for (int level = 0; level < map.shape.levels; level++) {
         const float *plane = values + st_map_plane(&map, (int)blockIdx.y, level, (int)blockIdx.x);
-        const int cells = st_level_cells(&map.shape.level[level]);
-        for (int cell = (int)threadIdx.x; cell < cells; cell += THREADS)
+        const st_region region = st_region_of(regions, &map, (int)blockIdx.x, level);
+        const int width = region.columns.count, pitch = map.shape.level[level].columns;
+        const int corner = region.rows.first * pitch + region.columns.first;
+        for (int i = (int)threadIdx.x; i < region.rows.count * width; i += THREADS) {
+            const int cell = corner + (width == pitch ? i : i / width * pitch + i % width);
             visit(level, cell, __ldg(plane + cell));
+        }
     }
 }
 
-static __global__ void find_peaks(const __grid_constant__ st_map input, st_contest contest) {
+static __global__ void find_peaks(const __grid_constant__ st_map input, const st_region *regions,
+                                  st_contest contest) {
     const int64_t unit = (int64_t)blockIdx.y * input.shape.features + blockIdx.x;
     float maximum = -INFINITY;
-    visit_feature(input, contest.values,
+    visit_feature(input, regions, contest.values,
                   [&](int, int, float value) { maximum = fmaxf(maximum, value); });
     maximum = block_max(maximum);
     if (threadIdx.x == 0)
@@ -141,7 +147,7 @@ static __global__ void find_peaks(const __grid_constant__ st_map input, st_conte
 
     const float cutoff = maximum > contest.floor ? st_winning_value(maximum) : NAN;
     unit_rank rank = NO_RANK;
-    visit_feature(input, contest.values, [&](int level, int cell, float value) {
+    visit_feature(input, regions, contest.values, [&](int level, int cell, float value) {
         const int columns = input.shape.level[level].columns;
         if (value >= cutoff && rank == NO_RANK)
             rank = rank_of(level, cell / columns, cell % columns);
@@ -151,9 +157,9 @@ static __global__ void find_peaks(const __grid_constant__ st_map input, st_conte
         contest.winners[unit] = winner_of(rank);
 }
 
-st_status kernel_peak(const st_map *input, st_contest contest) {
+st_status kernel_peak(const st_map *input, const st_region *regions, st_contest contest) {
     const dim3 grid(input->shape.features, st_map_views(input));
-    return launch(find_peaks, grid, THREADS, 0, *input, contest);
+    return launch(find_peaks, grid, THREADS, 0, *input, regions, contest);
 }
 
 static __global__ void carry_units(const __grid_constant__ st_map input, const st_winner *winners,

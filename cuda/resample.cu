@@ -34,7 +34,7 @@ static __global__ void resample_rows(const __grid_constant__ st_map input,
     });
     if (column < level.columns)
         output.activity[st_map_plane(&output, tile.view, tile.level, tile.feature) +
-                        (int64_t)row * level.columns + column] = result;
+                        (int64_t)row * level.columns + column] = fmaxf(result, resampling.lowest);
 }
 
 st_status kernel_resample(const st_map *input, const st_resampling *resampling,

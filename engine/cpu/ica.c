@@ -62,9 +62,10 @@ static st_status correlate_row(const void *job, int64_t index, void *scratch) {
     for (int x = 0; x < level->columns; x += LANES) {
         vec responses[GROUP];
         respond(work->bank, filters, corners + x, source, responses);
-        for (int64_t i = 0; i < count; i++)
-            vec_store_upto(target + i * st_level_cells(level) + x, vec_abs(responses[i]),
-                           level->columns - x);
+        for (int64_t i = 0; i < count; i++) {
+            const vec response = work->bank->rectify ? vec_abs(responses[i]) : responses[i];
+            vec_store_upto(target + i * st_level_cells(level) + x, response, level->columns - x);
+        }
     }
     return ST_OK;
 }

@@ -127,7 +127,8 @@ static void store_responses(const tile_job *work, int view, int filter, int left
     float *target = st_area_corner(output, view, feature, area) + left;
     for (int y = 0; y < area.rows; y++) {
         const vec response = filter % 2 ? responses->at[y].im : responses->at[y].re;
-        vec_store_upto(target + y * pitch, vec_abs(response), area.columns - left);
+        vec_store_upto(target + y * pitch, work->bank->rectify ? vec_abs(response) : response,
+                       area.columns - left);
     }
 }
 

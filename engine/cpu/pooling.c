@@ -11,6 +11,7 @@ typedef struct {
     const st_map *input, *output;
     const st_pooling *pooling;
     st_contest contest;
+    const st_region *regions;
 } pool_job;
 
 /* One input level, as a band of the output sees it. */
@@ -150,17 +151,25 @@ st_status kernel_pool(const st_map *input, const st_pooling *pooling, const st_m
     const int64_t vectors =
         (int64_t)pooling->scales * widest_level(output) + st_round_up(widest_level(input), LANES);
     return st_parallel_for(band_count(output, output->shape.features, LANES), vectors * sizeof(vec),
-                           pool_band, &(pool_job){input, output, pooling, contest});
+                           pool_band, &(pool_job){input, output, pooling, contest, NULL});
 }
 
-static float largest_of(const float *values, int64_t count) {
-    const vec lowest = vec_splat(-INFINITY);
-    vec maxima = lowest;
+static inline vec raise_maxima(vec maxima, const float *values, int64_t count) {
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES)
         maxima = vec_max(maxima, vec_load(values + i));
     const mask left = vec_less(vec_lane_numbers(), vec_splat((float)(count - i)));
-    return vec_largest(vec_max(maxima, vec_select(left, vec_load(values + i), lowest)));
+    return vec_max(maxima, vec_select(left, vec_load(values + i), maxima));
+}
+
+static float largest_of(const float *plane, int64_t width, st_region region) {
+    const float *corner = plane + region.rows.first * width + region.columns.first;
+    vec maxima = vec_splat(-INFINITY);
+    if (region.columns.count == width)
+        return vec_largest(raise_maxima(maxima, corner, region.rows.count * width));
+    for (int row = 0; row < region.rows.count; row++)
+        maxima = raise_maxima(maxima, corner + row * width, region.columns.count);
+    return vec_largest(maxima);
 }
 
 static st_status find_peak(const void *context, int64_t index, void *scratch) {
@@ -173,7 +182,8 @@ static st_status find_peak(const void *context, int64_t index, void *scratch) {
     float maximum = -INFINITY;
     for (int k = 0; k < shape->levels; k++) {
         const float *plane = job->contest.values + st_map_plane(job->input, view, k, feature);
-        maxima[k] = largest_of(plane, st_level_cells(&shape->level[k]));
+        maxima[k] = largest_of(plane, shape->level[k].columns,
+                               st_region_of(job->regions, job->input, feature, k));
         maximum = maxima[k] > maximum ? maxima[k] : maximum;
     }
     job->contest.maxima[index] = maximum;
@@ -184,10 +194,9 @@ static st_status find_peak(const void *context, int64_t index, void *scratch) {
     const float cutoff = st_winning_value(maximum);
     for (int k = 0; maximum > job->contest.floor && k < shape->levels; k++) {
         if (maxima[k] >= cutoff) {
-            const st_level *level = &shape->level[k];
+            const st_region region = st_region_of(job->regions, job->input, feature, k);
             winner = find_winner(job->contest.values + st_map_plane(job->input, view, k, feature),
-                                 level->columns, (st_span){0, level->rows},
-                                 (st_span){0, level->columns}, cutoff);
+                                 shape->level[k].columns, region.rows, region.columns, cutoff);
             winner.level = k;
             break;
         }
@@ -196,9 +205,9 @@ static st_status find_peak(const void *context, int64_t index, void *scratch) {
     return ST_OK;
 }
 
-st_status kernel_peak(const st_map *input, st_contest contest) {
+st_status kernel_peak(const st_map *input, const st_region *regions, st_contest contest) {
     return st_parallel_for((int64_t)st_map_views(input) * input->shape.features, 0, find_peak,
-                           &(pool_job){.input = input, .contest = contest});
+                           &(pool_job){.input = input, .contest = contest, .regions = regions});
 }
 
 static st_status carry_plane(const void *context, int64_t index, void *scratch) {

@@ -53,7 +53,8 @@ static void sum_down(const float *plane, int64_t width, axis_table rows, vec *co
         vec_transpose(columns + x);
 }
 
-static void sum_across(const vec *columns, axis_table table, int rows, float *target) {
+static void sum_across(const vec *columns, axis_table table, int rows, float lowest,
+                       float *target) {
     for (int64_t x = 0; x < table.count; x += LANES) {
         vec tile[LANES];
         for (int i = 0; i < LANES; i++) {
@@ -63,7 +64,7 @@ static void sum_across(const vec *columns, axis_table table, int rows, float *ta
             vec sum = weights[0] * columns[span.first];
             for (int tap = 1; tap < span.count; tap++)
                 sum += weights[tap] * columns[span.first + tap];
-            tile[i] = sum;
+            tile[i] = vec_max(sum, vec_splat(lowest));
         }
         vec_transpose(tile);
         for (int64_t row = 0; row < rows; row++)
@@ -84,7 +85,7 @@ static st_status resample_band(const void *context, int64_t index, void *scratch
              table_from(job->resampling, first_span + at.first_row, at.rows), scratch);
     float *plane = output->activity + st_map_plane(output, at.view, at.level, at.feature);
     sum_across(scratch, table_from(job->resampling, first_span + level->rows, level->columns),
-               at.rows, plane + (int64_t)at.first_row * level->columns);
+               at.rows, job->resampling->lowest, plane + (int64_t)at.first_row * level->columns);
     return ST_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The kernels of the stereo HMAX model. */
+/* The kernels of HMAX, stereo and classic. */
 #pragma once
 
 #include <math.h>
@@ -67,6 +67,21 @@ ST_INLINE float st_winner_disparity(const st_map *map, int view, int feature, st
     return map->disparity[st_patch_row(map, &place, feature, 0)];
 }
 
+/* The part of a level to which one feature is confined. It may be empty. */
+typedef struct {
+    st_span rows, columns;
+} st_region;
+
+/* `regions` go by feature of the whole map and by level. NULL stands for whole levels. */
+ST_INLINE st_region st_region_of(const st_region *regions, const st_map *map, int feature,
+                                 int level) {
+    if (regions)
+        return regions[(int64_t)(map->first_feature + feature) * map->shape.levels + level];
+    const st_region whole = {{0, map->shape.level[level].rows},
+                             {0, map->shape.level[level].columns}};
+    return whole;
+}
+
 /* What a pooling kernel reads and fills. `values` is laid out as the input, the rest as the output.
  */
 typedef struct {
@@ -104,9 +119,19 @@ typedef struct __attribute__((aligned(64))) {
     float product[ST_TEMPLATE_BLOCK]; /* of the two */
 } st_template_unit;
 
-/* The last block is filled up with blank templates. */
+/* A unit that counts in a sparse template. */
+typedef struct __attribute__((aligned(16))) {
+    int32_t feature;
+    uint16_t row, column;
+    float activity, disparity;
+} st_afferent;
+
+/* A dense dictionary has `units`, and its last block is filled up with blank templates. A sparse
+ * one has `afferents` instead. */
 typedef struct {
     const st_template_unit *units; /* by block, row, column and feature */
+    const st_afferent *afferents;  /* by template */
+    const int64_t *first_afferent; /* by template, and then their count */
     const float *energy;           /* |t|^2, by template */
     const float *sharpness;        /* 1 / k, by template */
     int32_t size;
@@ -118,12 +143,15 @@ typedef struct {
 ST_KERNEL st_status kernel_gabor(const st_map *input, const st_gabors *gabors,
                                  const st_map *output);
 
+/* A silenced unit has 0 for its disparity too, if `output` has any. */
+ST_KERNEL st_status kernel_inhibit(const st_map *input, float level, const st_map *output);
+
 /* The maximum of each window. */
 ST_KERNEL st_status kernel_pool(const st_map *input, const st_pooling *pooling,
                                 const st_map *output, st_contest contest);
 
-/* The maximum of each feature of each view, over all levels. */
-ST_KERNEL st_status kernel_peak(const st_map *input, st_contest contest);
+/* The maximum of each feature of each view, over its regions. */
+ST_KERNEL st_status kernel_peak(const st_map *input, const st_region *regions, st_contest contest);
 
 /* Gives each unit of `output` the disparity that `input` holds for its winner. */
 ST_KERNEL st_status kernel_carry(const st_map *input, const st_winner *winners,
@@ -140,14 +168,20 @@ ST_KERNEL st_status kernel_match_dense(const st_map *map, const st_matching *mat
 ST_KERNEL st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
                                      const st_map *output);
 
+/* The same for a sparse dictionary. What lies outside `regions` is left unset. */
+ST_KERNEL st_status kernel_sparse_templates(const st_map *input, const st_dictionary *dictionary,
+                                            const st_region *regions, const st_map *output);
+
 struct st_hmax_kernels {
     __typeof__(kernel_gabor) *gabor;
+    __typeof__(kernel_inhibit) *inhibit;
     __typeof__(kernel_pool) *pool;
     __typeof__(kernel_peak) *peak;
     __typeof__(kernel_carry) *carry;
     __typeof__(kernel_match_at) *match_at;
     __typeof__(kernel_match_dense) *match_dense;
     __typeof__(kernel_templates) *templates;
+    __typeof__(kernel_sparse_templates) *sparse_templates;
 };
 
 #ifdef __cplusplus

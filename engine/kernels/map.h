@@ -77,6 +77,7 @@ typedef struct {
     const st_span *spans;
     const float *weights;
     int32_t taps;
+    float lowest; /* sums are raised to this */
     int32_t first_span[ST_MAX_LEVELS];
 } st_resampling;
 

@@ -37,6 +37,7 @@ ST_INLINE float st_share(float sum, double total, st_area region, int features) 
  * the rounding errors of a faint image would be those of its brightness, not of its contrast. */
 typedef struct {
     int32_t filters, features, size;
+    bool rectify;
     const float *weights; /* filters x features x size x size */
     const float *sums;    /* filters x features */
     const float *spectra; /* pairs of filters x features, or NULL */
@@ -94,7 +95,7 @@ ST_INLINE void st_add_piece(const st_pieces *pieces, int index, int view, int fi
     *target = piece->is_first ? sum : *target + sum;
 }
 
-/* Sets a slab of responses |w . x|, product by product. */
+/* Sets a slab of responses w . x or |w . x|, product by product. */
 ST_KERNEL st_status kernel_correlate(const st_map *input, const st_filter_bank *bank,
                                      const st_map *output);
 

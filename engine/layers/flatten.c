@@ -21,7 +21,7 @@ static const st_layer_class flatten_class = {
 };
 
 st_status st_layer_flatten(const char *label, const st_readout_options *options, st_layer **layer) {
-    ST_TRY(st_readout_new(&flatten_class, label, options, layer));
+    ST_TRY(st_readout_new(&flatten_class, label, sizeof(st_readout_layer), options, layer));
     (*layer)->disparity_use = ST_READS_ALL;
     return ST_OK;
 }

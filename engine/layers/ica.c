@@ -66,6 +66,7 @@ static st_status check_features(const st_layer *layer, int features) {
 static st_status shape(const st_layer *layer, const st_shape *input, st_shape *output) {
     ST_TRY(check_features(layer, input->features));
     output->features = bank_of(layer)->filters;
+    output->is_signed = !bank_of(layer)->rectify;
     return st_shape_of_windows(layer, input, bank_of(layer)->size, output);
 }
 
@@ -237,14 +238,14 @@ static st_status take_weights(ica_layer *self, const st_tensor *weights) {
     return ST_OK;
 }
 
-st_status st_layer_ica(const char *label, int filters, int size, const st_tensor *weights,
-                       st_layer **layer) {
+st_status st_layer_ica(const char *label, int filters, int size, bool rectify,
+                       const st_tensor *weights, st_layer **layer) {
     ST_TRY(st_require_within(label, "filters", filters, 1, 1 << 20, 384));
     ST_TRY(st_require_within(label, "size", size, 1, ST_MAX_SIDE, 20));
     ST_LAYER(made);
     ST_TRY(st_layer_new(&ica_class, label, sizeof(ica_layer), &made));
     ica_layer *self = (ica_layer *)made;
-    self->bank = (st_filter_bank){.filters = filters, .size = size};
+    self->bank = (st_filter_bank){.filters = filters, .size = size, .rectify = rectify};
     if (weights)
         ST_TRY(take_weights(self, weights));
     *layer = st_layer_retain(made);

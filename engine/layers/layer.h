@@ -2,7 +2,7 @@
  * device in particular; the arithmetic is in the kernels that it calls. */
 #pragma once
 
-#include "kernels/map.h"
+#include "kernels/hmax.h"
 
 /* Keeps a boundary that is exact on paper from depending on rounding. */
 #define ST_SLACK 1e-6
@@ -83,11 +83,13 @@ struct st_step {
     st_shape input, output;
     st_arena host_memory, device_memory; /* for `prepare`; they last as long as the plan */
     const void *tables;                  /* what `prepare` made */
-    int preferred_images;   /* `prepare` may ask for batches this large, which share some work */
-    bool skipped;           /* has no work of its own: its input is passed on as it is */
-    bool gives_disparity;   /* its output has disparity, and something reads it */
-    const st_step *matcher; /* a skipped disparity step before this one, to ask about winners */
-    const st_step *fused;   /* the next step, skipped, whose output this one gives */
+    int preferred_images;     /* `prepare` may ask for batches this large, which share some work */
+    bool skipped;             /* has no work of its own: its input is passed on as it is */
+    bool gives_disparity;     /* its output has disparity, and something reads it */
+    const st_step *matcher;   /* a skipped disparity step before this one, to ask about winners */
+    const st_step *reader;    /* the next step that is not skipped */
+    const st_region *regions; /* `prepare` may set them, if the step pools only there */
+    const st_step *fused;     /* the next step, skipped, whose output this one gives */
 };
 
 /* A cleared struct of `bytes` that starts with an st_layer. */

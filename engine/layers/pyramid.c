@@ -65,6 +65,10 @@ static st_status shape_at_size(const st_layer *layer, int size, st_shape *output
     return add_levels(layer, size, size, output);
 }
 
+static st_axis_filter filter_for(const st_layer *layer, double step) {
+    return options_of(layer)->cubic ? st_cubic_filter(step) : st_linear_filter(step);
+}
+
 static st_status prepare(st_step *step) {
     const st_level *image = &step->input.level[0];
     const st_shape *output = &step->output;
@@ -77,13 +81,13 @@ static st_status prepare(st_step *step) {
     tables->resizes = image->rows != output->base_rows || image->columns != output->base_columns;
     st_axis_filter filters[2 * ST_MAX_LEVELS];
     if (tables->resizes) {
-        filters[0] = st_linear_filter((double)image->rows / output->base_rows);
-        filters[1] = st_linear_filter((double)image->columns / output->base_columns);
+        filters[0] = filter_for(step->layer, (double)image->rows / output->base_rows);
+        filters[1] = filter_for(step->layer, (double)image->columns / output->base_columns);
         ST_TRY(st_resampling_new(&step->input, &tables->base, filters, &step->device_memory,
                                  &tables->to_base));
     }
     for (int i = 0; i < 2 * output->levels; i++)
-        filters[i] = st_linear_filter(output->level[i / 2].spacing);
+        filters[i] = filter_for(step->layer, output->level[i / 2].spacing);
     return st_resampling_new(&tables->base, output, filters, &step->device_memory,
                              &tables->to_levels);
 }
@@ -124,5 +128,7 @@ st_status st_layer_pyramid(const char *label, const st_pyramid_options *options,
     ST_TRY(st_layer_new(resizes ? &resizing_class : &plain_class, label, sizeof(pyramid_layer),
                         layer));
     ((pyramid_layer *)*layer)->options = *options;
+    (*layer)->refuses_negative = options->cubic;
+    (*layer)->sign_advice = "use kernel = 'linear'";
     return ST_OK;
 }

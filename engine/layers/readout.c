@@ -1,15 +1,10 @@
 #include "layers/readout.h"
 
-typedef struct {
-    st_layer base;
-    st_readout_options options;
-} readout_layer;
-
-st_status st_readout_new(const st_layer_class *class, const char *label,
+st_status st_readout_new(const st_layer_class *class, const char *label, size_t bytes,
                          const st_readout_options *options, st_layer **layer) {
     ST_TRY(st_require_within(label, "gain", options->gain, -ST_LARGEST_INPUT, ST_LARGEST_INPUT, 1));
-    ST_TRY(st_layer_new(class, label, sizeof(readout_layer), layer));
-    ((readout_layer *)*layer)->options = *options;
+    ST_TRY(st_layer_new(class, label, bytes, layer));
+    ((st_readout_layer *)*layer)->options = *options;
     return ST_OK;
 }
 
@@ -18,6 +13,6 @@ int64_t st_readout_length(const st_shape *input, int cells) {
 }
 
 st_status st_read_out(const st_step *step, st_run *run, const st_map *map) {
-    const st_readout_options *options = &((const readout_layer *)step->layer)->options;
+    const st_readout_options *options = &((const st_readout_layer *)step->layer)->options;
     return run->backend->map->flatten(map, (float)options->gain, options->weighted, run->rows);
 }

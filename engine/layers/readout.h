@@ -3,7 +3,13 @@
 
 #include "layers/layer.h"
 
-st_status st_readout_new(const st_layer_class *class, const char *label,
+/* The first member of both layers' structs. */
+typedef struct {
+    st_layer base;
+    st_readout_options options;
+} st_readout_layer;
+
+st_status st_readout_new(const st_layer_class *class, const char *label, size_t bytes,
                          const st_readout_options *options, st_layer **layer);
 
 /* The vector's length, for `cells` of each feature of `input`. */

@@ -11,6 +11,19 @@ st_axis_filter st_linear_filter(double step) {
     return (st_axis_filter){.step = step, .radius = width, .weight = triangle, .width = width};
 }
 
+/* Keys's kernel, with a = -1/2. */
+static double cubic(double distance, double width) {
+    const double x = distance / width;
+    if (x < 1)
+        return (1.5 * x - 2.5) * x * x + 1;
+    return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+}
+
+st_axis_filter st_cubic_filter(double step) {
+    const double width = fmax(step, 1);
+    return (st_axis_filter){.step = step, .radius = 2 * width, .weight = cubic, .width = width};
+}
+
 /* The most input cells that one output cell can reach. */
 static int most_taps(const st_axis_filter *filter, int sources) {
     return (int)fmin(floor(2 * filter->radius) + 1, sources);
@@ -77,6 +90,7 @@ st_status st_resampling_new(const st_shape *input, const st_shape *output,
     }
 
     resampling->taps = (int32_t)taps;
+    resampling->lowest = filters->weight == cubic ? 0 : -INFINITY;
     resampling->spans = st_arena_upload(memory, spans, count, sizeof *spans);
     resampling->weights = st_arena_upload(memory, weights, count * taps, sizeof *weights);
     return memory->status;

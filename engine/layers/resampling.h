@@ -15,6 +15,9 @@ typedef struct {
 /* Linear interpolation, its triangle widened against aliasing when it shrinks. */
 st_axis_filter st_linear_filter(double step);
 
+/* The same for cubic interpolation. It overshoots at edges, and what falls below 0 is cut off. */
+st_axis_filter st_cubic_filter(double step);
+
 /* `filters` has two entries for each output level: down, then across. The tables go to `memory`. */
 st_status st_resampling_new(const st_shape *input, const st_shape *output,
                             const st_axis_filter *filters, st_arena *memory,

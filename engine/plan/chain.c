@@ -50,10 +50,6 @@ st_status st_chain_open_plans(st_chain *chain) {
     return ST_OK;
 }
 
-st_status st_chain_check(const st_chain *chain) {
-    return st_layers_check(chain->layers);
-}
-
 st_status st_chain_shape(const st_chain *chain, const st_shape *input, st_shape *output) {
     return st_layers_shape(chain->layers, input, output);
 }
@@ -81,13 +77,18 @@ st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, 
     return st_layers_shape(chain->layers, &shape, &shape);
 }
 
-/* One array of a map, on the chain's device and checked. Disparity may well be negative. */
-static st_status take_array(const st_chain *chain, const st_map *map, const st_tensor *given,
-                            int harmless_findings, st_tensor **array) {
+st_status st_map_hold(const st_map *map, const st_tensor *given, st_device device,
+                      st_tensor **array) {
     if (st_tensor_count(given) != st_map_units(map))
         return ST_FAIL(ST_INVALID, "a map's values (%s) do not fit its shape",
                        st_tensor_describe(given).text);
-    ST_TRY(st_tensor_contiguous(given, chain->device, array));
+    return st_tensor_contiguous(given, device, array);
+}
+
+/* One array of a map, on the chain's device and checked. Disparity may well be negative. */
+static st_status take_array(const st_chain *chain, const st_map *map, const st_tensor *given,
+                            int harmless_findings, st_tensor **array) {
+    ST_TRY(st_map_hold(map, given, chain->device, array));
     ST_ARENA(scratch, chain->backend->hardware->heap);
     int32_t findings;
     ST_TRY(st_chain_inspect(chain, &scratch, (*array)->data, 1, st_map_units(map), &findings));
@@ -103,11 +104,14 @@ static st_status give_array(const st_chain *chain, const st_map *map, const floa
 }
 
 /* The caller frees the tensors, also after a failure. */
-static st_status run_once(st_chain *chain, const st_map *input, st_tensor **activity,
-                          st_tensor **disparity) {
+static st_status run_once(st_chain *chain, const st_map *input, double *seconds,
+                          st_tensor **activity, st_tensor **disparity) {
     const st_plan *plan = chain->plans;
     ST_ARENA(scratch, chain->backend->hardware->heap);
-    st_run run = {.backend = chain->backend, .scratch = &scratch};
+    st_run run = {.backend = chain->backend,
+                  .scratch = &scratch,
+                  .seconds = seconds,
+                  .charged_until = st_clock()};
     st_map output;
     if (plan->output.levels == 0) {
         ST_TRY(st_tensor_new(chain->device, 1, &plan->output.length, activity));
@@ -120,7 +124,7 @@ static st_status run_once(st_chain *chain, const st_map *input, st_tensor **acti
 }
 
 st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor *activity,
-                         const st_tensor *disparity, st_shape *result_shape,
+                         const st_tensor *disparity, double *seconds, st_shape *result_shape,
                          st_tensor **result_activity, st_tensor **result_disparity) {
     st_map input = {.images = 1, .all_features = shape->features, .shape = *shape};
     input.shape.has_disparity = disparity != NULL;
@@ -138,7 +142,7 @@ st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor
     ST_TRY(st_plan_update(chain->plans, &input.shape));
     ST_TENSOR(made_activity);
     ST_TENSOR(made_disparity);
-    ST_TRY(run_once(chain, &input, &made_activity, &made_disparity));
+    ST_TRY(run_once(chain, &input, seconds, &made_activity, &made_disparity));
     *result_shape = chain->plans->output;
     *result_activity = st_tensor_move(&made_activity);
     *result_disparity = st_tensor_move(&made_disparity);

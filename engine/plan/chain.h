@@ -22,3 +22,7 @@ st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, 
 /* Runs `inspect` on runs of `count` values of the device, and gives its findings on the host. */
 st_status st_chain_inspect(const st_chain *chain, st_arena *scratch, const float *values, int runs,
                            int64_t count, int32_t *findings);
+
+/* The activity or disparity of `map`, with no gaps and on `device`. */
+st_status st_map_hold(const st_map *map, const st_tensor *given, st_device device,
+                      st_tensor **array);

@@ -20,6 +20,7 @@ static void drop_tables(st_step *step) {
     st_arena_free(&step->host_memory);
     st_arena_free(&step->device_memory);
     step->tables = NULL;
+    step->regions = NULL;
     step->preferred_images = 0;
 }
 
@@ -63,6 +64,14 @@ static void plan_fusion(st_step *steps, int count) {
             steps[i].fused = &steps[i + 1];
             steps[i + 1].skipped = true;
         }
+    }
+}
+
+static void find_readers(st_step *steps, int count) {
+    const st_step *reader = NULL;
+    for (st_step *step = steps + count; step-- > steps;) {
+        step->reader = reader;
+        reader = step->skipped ? reader : step;
     }
 }
 
@@ -117,6 +126,7 @@ st_status st_plan_update(st_plan *plan, const st_shape *input) {
     ST_TRY(shape_steps(plan, input));
     plan_disparity(plan->steps, plan->layers.count);
     plan_fusion(plan->steps, plan->layers.count);
+    find_readers(plan->steps, plan->layers.count);
     plan->first_in_slabs = first_step_in_slabs(plan);
     ST_TRY(prepare_steps(plan));
     plan->is_ready = true;

@@ -104,8 +104,6 @@ st_status st_layers_shape(st_layers layers, const st_shape *input, st_shape *out
     return ST_OK;
 }
 
-st_status st_layers_check(st_layers layers) {
-    st_shape probe;
-    ST_TRY(st_shape_of_image(2, 0, LARGEST_PROBE, LARGEST_PROBE, &probe));
-    return st_layers_shape(layers, &probe, &probe);
+st_status st_shape_of_any_pair(st_shape *shape) {
+    return st_shape_of_image(2, 0, LARGEST_PROBE, LARGEST_PROBE, shape);
 }

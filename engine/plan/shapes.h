@@ -13,6 +13,3 @@ st_status st_layer_shape(const st_layer *layer, const st_shape *input, st_shape 
 
 /* What the last layer gives. If the image is too small, the message says what size would do. */
 st_status st_layers_shape(st_layers layers, const st_shape *input, st_shape *output);
-
-/* Refuses layers that could work on no image. */
-st_status st_layers_check(st_layers layers);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/random.h"
+
 enum {
     SIDE = 256,
     EDGE_SAMPLES = 4, /* each way, in a pixel that an edge crosses */
@@ -19,6 +21,7 @@ static const st_stage stage = {
     .eye_offset = 0.3,
     .fixation = 8,
     .background = 0.1,
+    .wall = 12,
     .ambient = 0.25,
     .diffuse = 0.7,
     .light = {-0.36, 0.48, -0.8},
@@ -195,17 +198,60 @@ void st_cast_image(const st_solid *solid, int eye, float *image) {
     }
 }
 
+static double disparity_at(double depth) {
+    const double scale = 2 * stage.eye_offset * stage.focal_length;
+    return scale / depth - scale / stage.fixation;
+}
+
+static hit trace_before_wall(const viewpoint *view, int row, double column) {
+    const bool is_near =
+        row >= view->top && row < view->bottom && column > view->left - 1 && column < view->right;
+    const hit found = is_near ? trace(view, row, column) : (hit){.face = NO_FACE};
+    return found.face == NO_FACE ? (hit){.face = NO_FACE, .depth = stage.wall} : found;
+}
+
+/* The share of white in a pixel centred at `column` of the left image. Each row of dots is moved by
+ * a random amount, so that grey pixels at the dots' borders are as common at any disparity. */
+static double whiteness(st_dots dots, bool is_hidden, int row, double column) {
+    st_random of_row = st_random_start(dots.key, is_hidden, row / dots.size, 0);
+    const uint64_t row_key = st_random_bits(&of_row);
+    const double start = column / dots.size + st_random_uniform(&of_row);
+    const double first = floor(start);
+    const double share_of_first = fmin((first + 1 - start) * dots.size, 1);
+    st_random of_dots = st_random_start(row_key, 0, (int64_t)first, 0);
+    st_random of_next = st_random_start(row_key, 0, (int64_t)first + 1, 0);
+    return share_of_first * (double)st_random_below(&of_dots, 2) +
+           (1 - share_of_first) * (double)st_random_below(&of_next, 2);
+}
+
+/* What the left eye cannot see has dots of its own, which match nothing. */
+static double right_whiteness(const viewpoint views[2], st_dots dots, int row, int column) {
+    const double depth = trace_before_wall(&views[1], row, column).depth;
+    const double left_column = column + disparity_at(depth);
+    const bool is_hidden = trace_before_wall(&views[0], row, left_column).depth < depth - 1e-6;
+    const double white = whiteness(dots, is_hidden, row, left_column);
+    return dots.is_reversed ? 1 - white : white;
+}
+
+void st_cast_dots(const st_solid *solid, int eye, st_dots dots, float *image) {
+    const viewpoint views[] = {look_at(solid, 0), look_at(solid, 1)};
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++)
+            image[row * SIDE + column] =
+                (float)(eye == 0 ? whiteness(dots, false, row, column)
+                                 : right_whiteness(views, dots, row, column));
+}
+
 void st_cast_truth(const st_solid *solid, float *disparity, float *mask) {
     memset(disparity, 0, sizeof(float[SIDE][SIDE]));
     memset(mask, 0, sizeof(float[SIDE][SIDE]));
     const viewpoint view = look_at(solid, 0);
-    const double scale = 2 * stage.eye_offset * stage.focal_length;
     for (int row = view.top; row < view.bottom; row++) {
         for (int column = view.left; column < view.right; column++) {
             const hit found = trace(&view, row, column);
             if (found.face == NO_FACE)
                 continue;
-            disparity[row * SIDE + column] = (float)(scale / found.depth - scale / stage.fixation);
+            disparity[row * SIDE + column] = (float)disparity_at(found.depth);
             mask[row * SIDE + column] = 1;
         }
     }

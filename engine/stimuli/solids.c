@@ -3,7 +3,7 @@
 #include "data/dataset.h"
 #include "stimuli/ray_caster.h"
 
-enum { SOLIDS_STREAM = 0x501d0 };
+enum { SOLIDS_STREAM = 0x501d0, DOTS_STREAM = 0xd0750 };
 
 #define MIDDLE_DISTANCE 9.0
 #define LARGEST_TILT 0.7   /* radians */
@@ -60,9 +60,17 @@ static st_status new_image(int features, st_tensor **image) {
 }
 
 static st_status read_eye(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
-    const st_solid solid = st_solids_draw(&((const solid_set *)data)->solids, index);
+    const st_solids *solids = &((const solid_set *)data)->solids;
+    const st_solid solid = st_solids_draw(solids, index);
     ST_TRY(new_image(1, image));
-    st_cast_image(&solid, eye, (*image)->data);
+    if (solids->surface == ST_SHADED) {
+        st_cast_image(&solid, eye, (*image)->data);
+        return ST_OK;
+    }
+    st_random random = st_random_start(solids->seed, DOTS_STREAM + solids->task, index, 0);
+    const st_dots dots = {st_random_bits(&random), solids->dot_size,
+                          solids->surface == ST_ANTICORRELATED_DOTS};
+    st_cast_dots(&solid, eye, dots, (*image)->data);
     return ST_OK;
 }
 
@@ -83,6 +91,8 @@ static st_status new_set(const st_source *source, const st_solids *solids, int64
 
 st_status st_solids_pairs(const st_solids *solids, int64_t size, st_dataset **data) {
     static const st_source source = {.read = read_eye, .describe = st_describe_by_number};
+    if (solids->surface != ST_SHADED && solids->dot_size < 1)
+        return ST_FAIL(ST_INVALID, "a dot must be 1 pixel or more, not %d", solids->dot_size);
     return new_set(&source, solids, size, 2, data);
 }
 

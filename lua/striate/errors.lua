@@ -63,6 +63,41 @@ function errors.about(label, work, ...)
   return leave(outer, pcall(work, ...))
 end
 
+---@param succeeded boolean
+---@param ... any
+---@return any ...
+local function leave_users_code(succeeded, ...)
+  if succeeded then
+    return ...
+  end
+  local message = ...
+  if
+    type(message) ~= "string" or message:find(subject --[[@as string]], 1, true)
+  then
+    error(message, 0)
+  end
+  local position, text = message:match "^([^\n]-:%d+: )(.*)$"
+  error(position and position .. subject .. ": " .. text or compose("%s", message), 0)
+end
+
+---Calls a user's function from within `about`, so that Lua's own errors in it name the subject too.
+---@param work function
+---@param ... any
+---@return any ...
+function errors.call_users_code(work, ...)
+  return leave_users_code(pcall(work, ...))
+end
+
+---Raises an error about what a user's function gave, at the line where that function starts.
+---@param work function
+---@param format string
+---@param ... any
+function errors.blame(work, format, ...)
+  local source = debug.getinfo(work, "S")
+  local position = ("%s:%d: "):format(source.short_src, source.linedefined)
+  error(position .. (subject and subject .. ": " or "") .. format:format(...), 0)
+end
+
 ---A value as a message shows it.
 ---@param value any
 ---@return string

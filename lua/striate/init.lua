@@ -34,6 +34,9 @@ local st = {
 
   model = require("striate.model").new,
   map = require("striate.map").new,
+  layer = require "striate.layers.custom",
+  sweep = require("striate.sweep").run,
+  variants = require("striate.sweep").variants,
   presets = require "striate.presets",
   RLS = require "striate.rls",
   eval = require "striate.eval",

@@ -14,11 +14,21 @@ local layer = {}
 ---What earlier layers hand down to later ones, besides their output.
 ---@class striate.Flow
 ---@field range? number|number[] that of the last disparity layer
+---@field dictionary? boolean whether the features are those of an S2
+
+---@class striate.Sampling
+---@field count integer
+---@field size integer
+---@field threshold? number a patch needs a quarter of its places above this
+---@field sources? boolean whether to list where the patches came from
 
 ---The input of a learning map layer: what the layers before it make of the data.
 ---@class striate.MapInput
----@field sample fun(sampling: { count: integer, size: integer, threshold: number?, sources: boolean? }): striate.Tensor, striate.Tensor?, table[]?
+---@field before striate.Layer[]
+---@field sample fun(sampling: striate.Sampling): striate.Tensor, striate.Tensor?, striate.PatchSource[]?
+---@field maps fun(): fun(): integer?, striate.Map
 
+---A map layer has `build`, `forward` or branches, and a vector layer has `apply` or branches.
 ---@class striate.Declaration
 ---@field type string
 ---@field help string
@@ -29,9 +39,14 @@ local layer = {}
 ---@field learns? string[] the learned tensors that it cannot run without
 ---@field check? fun(layer: striate.Layer, given: table) refuses or completes a new layer's options
 ---@field inherit? fun(layer: striate.Layer, flow: striate.Flow) takes defaults from the layers before it
----@field build? fun(layer: striate.Layer): ffi.cdata* a map layer's `st_layer`, fitted or not
----@field apply? fun(layer: striate.Layer, rows: striate.Tensor): striate.Tensor for a vector layer
+---@field build? fun(layer: striate.Layer): ffi.cdata* its `st_layer`, fitted or not
+---@field forward? fun(layer: striate.Layer, map: striate.Map): striate.Map|striate.Tensor
+---@field apply? fun(layer: striate.Layer, rows: striate.Tensor): striate.Tensor
 ---@field fit? fun(layer: striate.Layer, input: any, context: striate.FitContext): table, striate.Tensor? gives what is learned, as tensors and plain data by name; a vector layer may add its output
+---@field fits_if? fun(layer: striate.Layer): boolean for a layer that learns only with some options
+---@field reach? fun(layer: striate.Layer, spacing: number, own_spacing: number): number, number base pixels that a unit sees before and after itself, on an input level of `spacing`
+---@field keeps_levels? boolean whether `forward` gives levels of its input's sizes
+---@field is_users? boolean whether it came from `st.layer.define`
 
 ---Options and what was learned read as fields: `layer.size`, `layer.activity`.
 ---@class striate.Layer
@@ -41,12 +56,17 @@ local layer = {}
 ---@field options table<string, any>
 ---@field learned table<string, any>? nil until fitted
 ---@field is_frozen boolean whether `fit` leaves it as it is
+---@field stream integer? its number among the learning layers of its model
+---@field branches striate.Layer[][]? the chains of a Branch
 ---@field [string] any
 local Layer = { __name = "layer" }
 
 ---Constructors by type.
 ---@type table<string, fun(options?: table): striate.Layer>
 layer.constructors = {}
+
+---@type table<string, striate.Declaration>
+layer.declarations = {}
 
 ---@param key string
 ---@return any
@@ -80,13 +100,32 @@ function Layer:with(changes)
   return setmetatable(copy, Layer)
 end
 
----A copy whose learned tensors are on `device`.
+---A copy of a Branch with `change` made to each layer within; any other layer as it is.
+---@param change fun(inner: striate.Layer): striate.Layer
+---@return striate.Layer
+function Layer:with_each_inner(change)
+  if not self.branches then
+    return self
+  end
+  local branches = option.copy(self.branches)
+  for _, layers in ipairs(branches) do
+    for i, inner in ipairs(layers) do
+      layers[i] = change(inner)
+    end
+  end
+  return self:with { branches = branches }
+end
+
+---The layer with its learned tensors on `device`.
 ---@param device striate.Device
 ---@return striate.Layer
 function Layer:to(device)
+  local is_there = true
   local function move(value)
-    if Tensor.is(value) then
-      return value:to(device)
+    if Tensor.is(value) or layer.is(value) then
+      local moved = value:to(device)
+      is_there = is_there and rawequal(moved, value)
+      return moved
     elseif type(value) ~= "table" then
       return value
     end
@@ -96,13 +135,62 @@ function Layer:to(device)
     end
     return moved
   end
-  return self:with { learned = move(self.learned) }
+  local changes = { learned = move(self.learned), branches = move(self.branches) }
+  return is_there and self or self:with(changes)
 end
 
----Whether the layer still has to be fitted before it can run.
+---Whether the layer, with its options, has anything to learn.
 ---@return boolean
-function Layer:needs_fitting()
-  return self.declaration.fit ~= nil and self.learned == nil
+function Layer:is_learner()
+  local declaration = self.declaration
+  return declaration.fit ~= nil and (not declaration.fits_if or declaration.fits_if(self))
+end
+
+---The layer itself or one within it, if that still has to be fitted before it can run.
+---@return striate.Layer?
+function Layer:unfitted_part()
+  for _, layers in ipairs(self.branches or {}) do
+    for _, inner in ipairs(layers) do
+      local found = inner:unfitted_part()
+      if found then
+        return found
+      end
+    end
+  end
+  return self:is_learner() and self.learned == nil and self or nil
+end
+
+---A copy that keeps what it has learned, whatever its model is fitted on.
+---@return striate.Layer
+function Layer:frozen()
+  if not layer.is(self) then
+    errors.raise "a layer's methods are called with a colon, as in layer:frozen()"
+  end
+  local unfitted = self:unfitted_part()
+  if unfitted then
+    local advice = "fit a model with it, and take model:layer(name):frozen()"
+    errors.raise("%s has learned nothing to keep; %s", unfitted.label, advice)
+  end
+  return self:with_each_inner(Layer.frozen):with { is_frozen = self.learned ~= nil }
+end
+
+---The layer as it was before fitting, unless it is frozen.
+---@return striate.Layer
+function Layer:forgotten()
+  if self.is_frozen or not self.learned then
+    return self:with_each_inner(Layer.forgotten)
+  end
+  return rawset(self:with {}, "learned", nil)
+end
+
+---@type table<striate.Layer, ffi.cdata*>
+local built = setmetatable({}, { __mode = "k" })
+
+---The engine's `st_layer`, which all chains that have this layer share.
+---@return ffi.cdata*
+function Layer:engine_layer()
+  built[self] = built[self] or self.declaration.build(self)
+  return built[self]
 end
 
 ---@return string
@@ -127,10 +215,50 @@ function Layer:__call(...)
   return require "striate.model.lone_layer"(self, ...)
 end
 
+---Whether a layer's own field or method would hide an option or a learned value of this name.
+---@param name string
+---@return boolean
+function layer.is_reserved(name)
+  local fields = " declaration type name label options learned is_frozen stream branches "
+  return Layer[name] ~= nil or fields:find(" " .. name .. " ", 1, true) ~= nil
+end
+
 ---@param value any
 ---@return boolean
 function layer.is(value)
   return getmetatable(value) == Layer
+end
+
+---Refuses all but a plain list of layers, which may be empty.
+---@param given any
+---@param owner string such as "the model"
+function layer.check_list(given, owner)
+  if type(given) ~= "table" or getmetatable(given) ~= nil then
+    local example = "{st.Pyramid{}, st.S1{}}"
+    errors.raise(
+      "%s takes a list of layers, as in %s, not %s",
+      owner,
+      example,
+      errors.describe(given)
+    )
+  end
+  for key in pairs(given) do
+    if type(key) ~= "number" then
+      errors.raise("%s takes only layers, so it has no option %s", owner, errors.describe(key))
+    end
+  end
+  for i = 1, table.maxn(given) do
+    if not layer.is(given[i]) then
+      local advice = type(given[i]) == "function" and "; add braces, as in st.S1{}" or ""
+      errors.raise(
+        "item %d of %s is %s, not a layer%s",
+        i,
+        owner,
+        errors.describe(given[i]),
+        advice
+      )
+    end
+  end
 end
 
 ---Moves the ready-made arrays out of the options, as if the layer had learned them.
@@ -169,12 +297,13 @@ function layer.declare(declaration)
       errors.about(name, declaration.check, made, given or {})
     end
     if declaration.build then
-      declaration.build(made) -- the engine checks the options' values
+      made:engine_layer() -- the engine checks the options' values
     end
     return made
   end
 
   layer.constructors[declaration.type] = construct
+  layer.declarations[declaration.type] = declaration
   return construct
 end
 

@@ -223,6 +223,96 @@ function Map:disparity(level, eye)
   return view(self, "disparity", level, eye)
 end
 
+---@param result any
+---@param like striate.Tensor
+---@return boolean
+local function has_sides_of(result, like)
+  return Tensor.is(result)
+    and (result:dims() == 2 or result:dims() == 3)
+    and result:count() > 0
+    and result:size(-2) == like:size(2)
+    and result:size(-1) == like:size(3)
+end
+
+---@param value any
+---@return string
+function Map.describe_result(value)
+  return Tensor.is(value) and table.concat(value:shape(), " x ") or errors.describe(value)
+end
+
+---@param work function
+---@param given striate.Level
+---@param ... any what `work` returned
+---@return striate.Level
+local function changed_level(work, given, ...)
+  local activity, disparity = ...
+  if not has_sides_of(activity, given.activity) then
+    errors.blame(
+      work,
+      "the function must return activity of features x %d x %d, not %s",
+      given.activity:size(2),
+      given.activity:size(3),
+      Map.describe_result(activity)
+    )
+  elseif select("#", ...) == 1 and activity:count() == given.activity:count() then
+    disparity = given.disparity
+  elseif disparity ~= nil then
+    if not has_sides_of(disparity, given.activity) or disparity:count() ~= activity:count() then
+      local shapes = { Map.describe_result(activity), Map.describe_result(disparity) }
+      errors.blame(work, "disparity must be shaped as activity (%s), not %s", unpack(shapes))
+    end
+  end
+  return { activity = activity, disparity = disparity, spacing = given.spacing }
+end
+
+---A map of what `work` makes of each eye and level. Rows and columns must stay as they are. If it
+---returns activity alone, and as many features as it got, the disparity is kept.
+---@param work fun(activity: striate.Tensor, disparity: striate.Tensor?, level: integer, eye: "left"|"right"): striate.Tensor, striate.Tensor?
+---@return striate.Map
+function Map:transform(work)
+  find_level(self, 1)
+  if type(work) ~= "function" then
+    errors.raise("transform takes a function, not %s", errors.describe(work))
+  end
+  local eyes = {}
+  for index = 1, self.eyes do
+    local eye, levels = index == 1 and "left" or "right", {}
+    for k = 1, self.levels do
+      local activity, disparity = self:activity(k, eye), self:disparity(k, eye)
+      local given = { activity = activity, disparity = disparity, spacing = self:spacing(k) }
+      levels[k] = changed_level(work, given, work(activity, disparity, k, eye))
+    end
+    eyes[eye] = levels
+  end
+  return Map.new(eyes):descended_from(self)
+end
+
+---The same values, with the base and the flow of the map that they were made from.
+---@param input striate.Map
+---@return striate.Map
+function Map:descended_from(input)
+  local shape = ffi.new("st_shape", self.shape) --[[@as any]]
+  shape.base_rows, shape.base_columns = input.shape.base_rows, input.shape.base_columns
+  return Map.wrap(shape, self.values.activity, self.values.disparity, input.flow)
+end
+
+---A copy that shares no values.
+---@return striate.Map
+function Map:clone()
+  find_level(self, 1)
+  local activity, disparity = self.values.activity, self.values.disparity
+  return Map.wrap(self.shape, activity:clone(), disparity and disparity:clone(), self.flow)
+end
+
+---The map on a device.
+---@param device striate.Device
+---@return striate.Map
+function Map:to(device)
+  find_level(self, 1)
+  local activity, disparity = self.values.activity, self.values.disparity
+  return Map.wrap(self.shape, activity:to(device), disparity and disparity:to(device), self.flow)
+end
+
 ---The size of a map or a vector, in words.
 ---@param shape any an `st_shape`
 ---@return string

@@ -171,6 +171,30 @@ local function refuse(owner, name, declaration, value)
   errors.raise("%s: %s must be %s, not %s%s", owner, name, declaration.expected, shown, advice)
 end
 
+---Parts a table such as `{a, b, name = "x"}` into its list and its options.
+---@param owner string the function or layer, for messages
+---@param given any
+---@return any[] list, table<string, any> options
+function option.split(owner, given)
+  if given ~= nil and (type(given) ~= "table" or getmetatable(given) ~= nil) then
+    errors.raise("%s takes a table in braces, not %s", owner, errors.describe(given))
+  end
+  local list, options = {}, {}
+  for key, value in pairs(given or {}) do
+    if option.is_count(key) then
+      list[key] = value
+    else
+      options[key] = value
+    end
+  end
+  for i = 1, table.maxn(list) do
+    if list[i] == nil then
+      errors.raise("item %d of %s is nil", i, owner)
+    end
+  end
+  return list, options
+end
+
 ---Checks what a user gave against the declarations, and fills in the defaults.
 ---@param owner string the function or layer, for messages
 ---@param options table<string, striate.Option>

@@ -103,4 +103,75 @@ function presets.manifold_plus(options)
   }
 end
 
+---One chain for each size, among which the templates are shared out.
+---@param templates integer
+---@param sizes integer[]
+---@param s2 table S2's other options
+---@param c2 table
+---@return striate.Layer[][]
+local function chains_by_size(templates, sizes, s2, c2)
+  local chains = {}
+  for k = 1, math.min(#sizes, templates) do
+    s2.size, s2.templates = sizes[k], math.floor((templates + #sizes - k) / #sizes)
+    chains[k] = { layers.S2(s2), layers.C2(c2) }
+  end
+  return chains
+end
+
+local MUTCH_LOWE_OPTIONS = { templates = option.count(4096, "of all four sizes together") }
+
+---Mutch and Lowe's HMAX with sparse, localised features (2006).
+---@param options? { templates: integer? }
+---@return striate.Model
+function presets.mutch_lowe(options)
+  local templates = option.read("presets.mutch_lowe", MUTCH_LOWE_OPTIONS, options).templates
+  local s2 = { afferents = "dominant", scale = "size", sigma = 1 }
+  local c2 = { reach = 0.0575, scales = 1 }
+  return Model.new {
+    layers.Pyramid { size = 140, levels = 9, kernel = "cubic" },
+    layers.S1 { orientations = 12, normalize = "l2" },
+    layers.Inhibit {},
+    layers.C1 {},
+    layers.Inhibit {},
+    layers.Branch(chains_by_size(templates, { 4, 8, 12, 16 }, s2, c2)),
+  }
+end
+
+local SERRE_OPTIONS = { templates = option.count(2048, "in S2b and in S2; S3 has half as many") }
+
+---The HMAX of Serre, Oliva and Poggio (2007), on a pyramid.
+---@param options? { templates: integer? }
+---@return striate.Model
+function presets.serre(options)
+  local templates = option.read("presets.serre", SERRE_OPTIONS, options).templates
+  local sigma = 1 / 3
+  local bypass = chains_by_size(
+    templates,
+    { 5, 7, 9, 11, 13, 15 },
+    { afferents = 100, sigma = sigma },
+    {}
+  )
+  bypass.name = "C2b"
+  return Model.new {
+    layers.Pyramid { kernel = "cubic" },
+    layers.S1 { wavelength = 3.5, sigma = 2.8, normalize = "l2" },
+    layers.C1 { size = 8, stride = 3 },
+    layers.Branch {
+      {
+        layers.S2 { templates = templates, size = 3, afferents = 10, sigma = sigma },
+        layers.C1 { size = 8, stride = 3, name = "C2" },
+        layers.S2 {
+          templates = math.ceil(templates / 2),
+          size = 3,
+          afferents = 100,
+          sigma = sigma,
+          name = "S3",
+        },
+        layers.C2 { name = "C3" },
+      },
+      { layers.Branch(bypass) },
+    },
+  }
+end
+
 return presets

@@ -45,24 +45,37 @@ local SOLIDS_OPTIONS = {
   count = count_option(150, "pairs a class"),
   seed = option.seed(),
   size_cue = option.flag(false, "far solids look smaller, instead of being scaled with distance"),
+  surface = option.choice({ "shaded", "dots", "anticorrelated" }, "plain, or random dots"),
+  dot_size = option.count(2, "a dot's side, in pixels"),
 }
+
+local SURFACES =
+  { shaded = C.ST_SHADED, dots = C.ST_DOTS, anticorrelated = C.ST_ANTICORRELATED_DOTS }
 
 ---@class striate.SolidsOptions
 ---@field task? "shape"|"distance"
 ---@field count? integer
 ---@field seed? integer
 ---@field size_cue? boolean
+---@field surface? "shaded"|"dots"|"anticorrelated"
+---@field dot_size? integer
 
 ---@param options? striate.SolidsOptions
 ---@return striate.Dataset pairs, ffi.cdata* recipe
 local function plan_solids(options)
   local chosen = option.read("stimuli.solids", SOLIDS_OPTIONS, options)
   local task = TASKS[chosen.task]
-  local recipe = ffi.new("st_solids", task.code, chosen.seed, chosen.size_cue)
+  local recipe = ffi.new("st_solids", {
+    task = task.code,
+    seed = chosen.seed,
+    size_cue = chosen.size_cue,
+    surface = SURFACES[chosen.surface],
+    dot_size = chosen.dot_size,
+  })
   return in_turn("st_solids_pairs", recipe, task.classes, chosen.count), recipe
 end
 
----Rendered pairs of one shaded solid in a random pose. `data:truth(i)` is the left eye's disparity.
+---Rendered pairs of one solid in a random pose. `data:truth(i)` is the left eye's disparity.
 ---@param options? striate.SolidsOptions
 ---@return striate.Dataset
 function stimuli.solids(options)

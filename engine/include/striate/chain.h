@@ -51,16 +51,17 @@ typedef struct st_chain st_chain;
 st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_chain **chain);
 void st_chain_free(st_chain *chain);
 
-/* Refuses a chain that could work on no image. */
-st_status st_chain_check(const st_chain *chain);
+/* Stands for any pair: its sides are as large as need be, and its features are not yet known. */
+st_status st_shape_of_any_pair(st_shape *shape);
 
 /* What the chain gives for an input of this shape. */
 st_status st_chain_shape(const st_chain *chain, const st_shape *input, st_shape *output);
 
 /* Runs the chain on one map, whose tensors are eyes x units. `disparity` is NULL for a map that has
- * none, here and in the result; a vector comes back as `result_activity`. */
+ * none, here and in the result; a vector comes back as `result_activity`. Unless `seconds` is NULL,
+ * each layer's time is added to its entry. */
 st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor *activity,
-                         const st_tensor *disparity, st_shape *result_shape,
+                         const st_tensor *disparity, double *seconds, st_shape *result_shape,
                          st_tensor **result_activity, st_tensor **result_disparity);
 
 /* The length of the vector that the chain gives for the first item of a dataset. */
@@ -82,10 +83,29 @@ typedef struct {
 typedef struct {
     int64_t image;
     int32_t eye, level, row, column;
+    double y, x; /* its centre, as shares of the base from the top left */
 } st_patch_source;
 
-/* Copies patches of the chain's map from a random image, eye, level and place each, as
- * count x features x size x size. `sources` (count of them) may be NULL; `*disparity` is NULL if
- * the map has none. */
-st_status st_chain_sample(st_chain *chain, const st_dataset *data, const st_sampling *sampling,
-                          st_patch_source *sources, st_tensor **activity, st_tensor **disparity);
+/* Copies patches from a random image, eye, level and place each. It works in rounds, and is shown
+ * the maps of some images in each: all at once by st_sampler_run, or else one by one. */
+typedef struct st_sampler st_sampler;
+
+st_status st_sampler_new(const st_sampling *sampling, int64_t images, st_device device,
+                         st_sampler **sampler);
+void st_sampler_free(st_sampler *sampler);
+
+/* Starts the next round, and tells how many images it needs. 0 means that all is done. */
+st_status st_sampler_next_round(st_sampler *sampler, int64_t *count);
+
+/* Shows it the whole round's maps, as a chain on its device makes them. */
+st_status st_sampler_run(st_sampler *sampler, st_chain *chain, const st_dataset *data);
+
+/* The number of the image at a position in the round, and a way to show it that image's map. */
+int64_t st_sampler_image(const st_sampler *sampler, int64_t position);
+st_status st_sampler_show(st_sampler *sampler, int64_t position, const st_shape *shape,
+                          const st_tensor *activity, const st_tensor *disparity);
+
+/* Hands over the patches, as count x features x size x size. `sources` (count of them) may be NULL;
+ * `*disparity` is NULL if the maps have none. */
+st_status st_sampler_take(st_sampler *sampler, st_patch_source *sources, st_tensor **activity,
+                          st_tensor **disparity);

@@ -1,4 +1,4 @@
-/* The layers of the stereo HMAX model; docs/stereo.md defines them. Part of striate.h. */
+/* The layers of HMAX; docs/stereo.md and docs/classic.md define them. Part of striate.h. */
 #pragma once
 
 typedef struct {
@@ -6,6 +6,7 @@ typedef struct {
     int rows, columns; /* of the base, in place of `size`; or 0 */
     int levels;
     double step;
+    bool cubic;
 } st_pyramid_options;
 
 st_status st_layer_pyramid(const char *label, const st_pyramid_options *options, st_layer **layer);
@@ -20,6 +21,9 @@ typedef struct {
 } st_s1_options;
 
 st_status st_layer_s1(const char *label, const st_s1_options *options, st_layer **layer);
+
+/* Silences the features below min + level * (max - min) of their place. */
+st_status st_layer_inhibit(const char *label, double level, st_layer **layer);
 
 /* D1 and D2. */
 typedef struct {
@@ -45,12 +49,23 @@ typedef struct {
     double sigma, relative, absolute, mismatch;
     double variance; /* 0 for the dictionary's own */
     bool weighted;
+    bool scales_by_size; /* k = 2 sigma^2 (size / 4)^2, in place of 2 sigma^2 |t|^2 */
 } st_s2_options;
 
-/* The dictionary is templates x features x size x size, and is copied. `disparity` may be NULL. So
- * may `activity`, for a layer that is not yet fitted and only tells its shape. */
+/* The dictionary's arrays are templates x features x size x size, and are copied. Only the units
+ * that are not 0 in `mask` count. `mask` and `disparity` may be NULL. So may `activity`, for a
+ * layer that is not yet fitted and only tells its shape. */
 st_status st_layer_s2(const char *label, const st_s2_options *options, const st_tensor *activity,
-                      const st_tensor *disparity, st_layer **layer);
+                      const st_tensor *disparity, const st_tensor *mask, st_layer **layer);
 
-st_status st_layer_c2(const char *label, st_carry carry, const st_readout_options *options,
+typedef struct {
+    st_carry carry;
+    st_readout_options readout;
+    double reach; /* a share of the base's side */
+    int scales;
+} st_c2_options;
+
+/* `origins` has a row for each feature: a level, counted from 1, and y and x as shares of the base.
+ * Only units within `reach` and `scales` of there are pooled. If it is NULL, all are. */
+st_status st_layer_c2(const char *label, const st_c2_options *options, const st_tensor *origins,
                       st_layer **layer);

@@ -1,10 +1,11 @@
 /* The map layers of the perceptual manifold model. Part of striate.h. */
 #pragma once
 
-/* Responds |w . x| to every patch x. `weights` is filters x features x size x size, on any device,
- * and is copied. Without them the layer knows only its shape, and refuses to run. */
-st_status st_layer_ica(const char *label, int filters, int size, const st_tensor *weights,
-                       st_layer **layer);
+/* Responds |w . x| to every patch x, or w . x if it does not `rectify`. `weights` is filters x
+ * features x size x size, on any device, and is copied. Without them the layer knows only its
+ * shape, and refuses to run. */
+st_status st_layer_ica(const char *label, int filters, int size, bool rectify,
+                       const st_tensor *weights, st_layer **layer);
 
 /* A way to cut a level into rows x columns regions. */
 typedef struct {

@@ -8,6 +8,7 @@ typedef struct {
     double focal_length; /* in pixels */
     double eye_offset, fixation;
     double background;
+    double wall;             /* the z of what lies behind a solid of dots */
     double ambient, diffuse; /* a surface shows ambient + diffuse * max(normal . light, 0) */
     double light[3];         /* the unit vector toward a distant lamp */
 } st_stage;
@@ -27,10 +28,18 @@ typedef enum {
     ST_TASK_DISTANCE, /* near and far cylinders in turn */
 } st_solids_task;
 
+typedef enum {
+    ST_SHADED,
+    ST_DOTS,                /* random dots on the solid and on a wall behind it */
+    ST_ANTICORRELATED_DOTS, /* the same, with the right eye's contrast reversed */
+} st_surface;
+
 typedef struct {
     st_solids_task task;
     uint64_t seed;
     bool size_cue; /* far solids look smaller, instead of being scaled with their distance */
+    st_surface surface;
+    int32_t dot_size; /* in the left eye's pixels */
 } st_solids;
 
 /* The solid that an item shows. */

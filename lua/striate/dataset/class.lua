@@ -1,5 +1,6 @@
 ---The dataset class: numbered images or pairs, which are made only when they are read.
 local Tensor = require "striate.tensor"
+local create = require "striate.tensor.create"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local labelling = require "striate.labels"
@@ -164,8 +165,7 @@ local SPLIT_STREAM = 0x5b117
 ---@param seed integer
 ---@return integer[]
 local function shuffled(size, seed)
-  local shape = ffi.new("int64_t[1]", size)
-  local draws = Tensor.result("st_tensor_random", C.ST_UNIFORM, seed, SPLIT_STREAM, 1, shape)
+  local draws = create.uniform({ size }, seed, SPLIT_STREAM)
   local order = {}
   for i, draw in ipairs(draws:totable()) do
     local other = math.floor(draw * i) + 1

@@ -16,6 +16,11 @@ return layer.declare {
     carry = shared.carry(),
   },
 
+  reach = function(self, _, own_spacing)
+    local radius = self.size * own_spacing / self.stride / 2
+    return radius, radius - 2 * shared.SLACK -- a window is half open
+  end,
+
   build = function(self)
     local settings = option.copy(self.options)
     settings.carry = shared.CARRIES[self.carry]

@@ -18,6 +18,12 @@ function disparity.bounds(range)
   return -range, range
 end
 
+---@param item striate.Layer
+---@return boolean
+function disparity.is_layer(item)
+  return item.type == "D1" or item.type == "D2"
+end
+
 ---@param range any
 ---@return boolean
 local function is_range(range)

@@ -105,11 +105,15 @@ return layer.declare {
     tolerance = option.number(1e-4, "converged once no filter would move more, in 1 - |cos|"),
     max_passes = option.count(200, "passes over the patches before giving up with a warning"),
     iterations = option.count(nil, "run exactly this many plain FastICA steps instead"),
+    rectify = option.flag(true, "take the absolute value"),
     weights = Tensor.option "ready-made filters x features x size x size, in place of fitting",
   },
   arrays = { "weights" },
   learns = { "weights" },
   check = check,
+  inherit = function(_, flow)
+    flow.dictionary = false
+  end,
   fit = fit,
   build = function(self)
     return native.create(
@@ -118,6 +122,7 @@ return layer.declare {
       self.label,
       self.filters,
       self.size,
+      self.rectify,
       self.weights
     )
   end,

@@ -4,6 +4,7 @@ local disparity = require "striate.layers.disparity"
 return {
   Pyramid = require "striate.layers.pyramid",
   S1 = require "striate.layers.s1",
+  Inhibit = require "striate.layers.inhibit",
   D1 = disparity.D1,
   C1 = require "striate.layers.c1",
   S2 = require "striate.layers.s2",
@@ -20,4 +21,7 @@ return {
   Standardize = require "striate.layers.standardize",
   PCA = require "striate.layers.pca",
   LLE = require "striate.layers.lle",
+
+  Branch = require("striate.layers.branch").new,
+  Lambda = require "striate.layers.lambda",
 }

@@ -2,6 +2,7 @@ local ffi = require "ffi"
 local layer = require "striate.layer"
 local native = require "striate.native"
 local option = require "striate.option"
+local shared = require "striate.layers.shared_options"
 
 ---@param size any
 ---@return boolean
@@ -23,10 +24,17 @@ return layer.declare {
     ),
     levels = option.count(10, "how many copies, the base included"),
     step = option.number(2 ^ 0.25, "how much smaller each level is than the last"),
+    kernel = option.choice({ "linear", "cubic" }, "how to interpolate"),
   },
 
+  reach = function(self, _, own_spacing)
+    local widths = self.kernel == "cubic" and own_spacing > 1 and 2 or 1
+    local radius = widths * own_spacing - 2 * shared.SLACK -- the weight at the edge is 0
+    return radius, radius
+  end,
+
   build = function(self)
-    local settings = { levels = self.levels, step = self.step }
+    local settings = { levels = self.levels, step = self.step, cubic = self.kernel == "cubic" }
     if type(self.size) == "table" then
       settings.rows, settings.columns = self.size[1], self.size[2]
     else

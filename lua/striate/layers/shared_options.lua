@@ -5,6 +5,9 @@ local option = require "striate.option"
 
 local shared = {}
 
+---Keeps an edge that is exact on paper from depending on rounding.
+shared.SLACK = 1e-6
+
 shared.CARRIES = { winner = "ST_CARRY_WINNER", max = "ST_CARRY_MAX" }
 
 ---@return striate.Option

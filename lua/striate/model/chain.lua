@@ -14,20 +14,14 @@ Chain.__index = Chain
 ---@param device striate.Device
 ---@return striate.Chain
 function Chain.new(layers, device)
-  local built, pointers = {}, ffi.new("st_layer *[?]", #layers)
+  local pointers = ffi.new("st_layer *[?]", #layers)
   for i, item in ipairs(layers) do
-    built[i] = item.declaration.build(item)
-    pointers[i - 1] = built[i]
+    pointers[i - 1] = item:engine_layer()
   end
   local handle =
     native.create("st_chain", "st_chain_new", pointers, #layers, runtime.device_code(device))
-  -- The collector does not see through `pointers`, so `built` must be in use until here.
-  return setmetatable({ handle = handle, built = built }, Chain)
-end
-
----Refuses layers that could work on no image.
-function Chain:check()
-  native.call("st_chain_check", self)
+  -- The collector does not see through `pointers`, so `layers` must be in use until here.
+  return setmetatable({ handle = handle, layers = layers }, Chain)
 end
 
 ---@param input any an `st_shape`
@@ -40,8 +34,9 @@ end
 
 ---@param map striate.Map
 ---@param flow? striate.Flow for the result to carry
+---@param seconds? ffi.cdata* doubles, to which each layer's time is added
 ---@return striate.Map|striate.Tensor
-function Chain:apply(map, flow)
+function Chain:apply(map, flow, seconds)
   local shape = ffi.new "st_shape" --[[@as any]]
   local values = map.values
   local activity, disparity = native.create_several(
@@ -52,6 +47,7 @@ function Chain:apply(map, flow)
     map.shape,
     values.activity,
     values.disparity,
+    seconds,
     shape
   )
   if shape.levels == 0 then
@@ -74,54 +70,6 @@ end
 ---@return striate.Tensor rows
 function Chain:encode(data, first, count, seconds)
   return Tensor.result("st_chain_encode", self, data, first - 1, count, seconds)
-end
-
----Where a patch was taken, with indices from 1.
----@class striate.PatchSource
----@field image integer
----@field eye "left"|"right"
----@field level integer
----@field row integer of its top left cell
----@field column integer
-
----@param sources any
----@param count integer
----@return striate.PatchSource[]
-local function list_sources(sources, count)
-  local list = {}
-  for i = 1, count do
-    local source = sources[i - 1]
-    list[i] = {
-      image = tonumber(source.image) + 1,
-      eye = source.eye == 0 and "left" or "right",
-      level = source.level + 1,
-      row = source.row + 1,
-      column = source.column + 1,
-    }
-  end
-  return list
-end
-
----Random patches of the chain's map; with a `threshold`, only those that are active.
----@param data striate.Dataset
----@param wanted { count: integer, size: integer, threshold: number?, sources: boolean? }
----@param context striate.FitContext
----@return striate.Tensor activity, striate.Tensor? disparity, striate.PatchSource[]? sources
-function Chain:sample(data, wanted, context)
-  local sampling = ffi.new("st_sampling", {
-    count = wanted.count,
-    size = wanted.size,
-    seed = context.seed,
-    stream = context.stream,
-    active_only = wanted.threshold ~= nil,
-    threshold = wanted.threshold,
-  })
-  local sources = wanted.sources and ffi.new("st_patch_source[?]", wanted.count) or nil
-  local activity, disparity =
-    native.create_several("st_tensor", 2, "st_chain_sample", self, data, sampling, sources)
-  return Tensor.wrap(activity),
-    disparity and Tensor.wrap(disparity),
-    sources and list_sources(sources, wanted.count)
 end
 
 return Chain

@@ -2,24 +2,27 @@
 local Map = require "striate.map"
 local create = require "striate.tensor.create"
 local errors = require "striate.errors"
+local stream = require "striate.model.stream"
 
 ---Keeps 0 / 0 at 0 where nothing responds.
 local LEAST_WEIGHT = 1e-30
 
 ---@param pipeline striate.Pipeline
----@return integer index of the first S2
+---@return striate.Pipeline head which ends at the first S2
 local function find_dictionary(pipeline)
-  for i, item in ipairs(pipeline.layers) do
-    if item.type == "S2" then
-      pipeline:check_fitted(i)
-      if not item.disparity then
-        errors.raise("%s has no disparity to lay down; fit it on pairs, after a D1", item.label)
-      end
-      return i
-    end
+  local head
+  pipeline:each_layer(function(path, index)
+    head = head or path.layers[index].type == "S2" and path:head(index)
+  end)
+  if not head then
+    errors.raise "depth needs a model with an S2 layer, such as st.presets.stereo{}"
   end
-  errors.raise "depth needs a model with an S2 layer, such as st.presets.stereo{}"
-  return 0
+  head:check_fitted()
+  local s2 = head.layers[#head.layers]
+  if not s2.disparity then
+    errors.raise("%s has no disparity to lay down; fit it on pairs, after a D1", s2.label)
+  end
+  return head
 end
 
 ---What each template lays down at each of its cells, summed over the features: its relief weighted
@@ -27,7 +30,7 @@ end
 ---@param s2 striate.Layer
 ---@return striate.Tensor stamps templates x (2 * size * size)
 local function make_stamps(s2)
-  local activity, disparity, count = s2.activity, s2.disparity, s2.templates
+  local activity, disparity, count = s2.activity * (s2.mask or 1), s2.disparity, s2.templates
   local total = activity:reshape(count, -1):sum(2)
   local mean = (activity * disparity):reshape(count, -1):sum(2) / total
   local relief = activity * (disparity - mean:reshape(count, 1, 1, 1))
@@ -65,9 +68,9 @@ end
 ---@param method "best"|"sum"
 ---@return striate.Tensor relief, striate.Tensor confidence
 return function(pipeline, image, method)
-  local index = find_dictionary(pipeline)
-  local s2, device = pipeline.layers[index], pipeline.device
-  local map = pipeline:chain(1, index):apply(Map.from(image)) --[[@as striate.Map]]
+  local head = find_dictionary(pipeline)
+  local s2, device = head.layers[#head.layers], pipeline.device
+  local map = stream.advance(head, Map.from(image), 1, #head.layers)
   local stamps, size = make_stamps(s2), s2.size
 
   local sums = { 0, 0 } ---@type any[] of the weighted relief, and of the weight

@@ -1,109 +1,153 @@
----Fits each learning layer on what the layers before it give.
+---Fits each learning layer on what the layers before it give. Every step makes a new pipeline, so a
+---fit that fails changes nothing.
+local Map = require "striate.map"
+local Pipeline = require "striate.model.pipeline"
 local disparity = require "striate.layers.disparity"
+local encode = require "striate.model.encode"
 local errors = require "striate.errors"
+local option = require "striate.option"
 local range_check = require "striate.model.range_check"
+local sample = require "striate.model.sample"
+local stream = require "striate.model.stream"
 
----Refuses pairs that the first disparity layer could not match.
+local fit = {}
+
+---Refuses pairs that the first disparity layer of any path could not match.
 ---@param pipeline striate.Pipeline
 ---@param data striate.Dataset
 local function check_range(pipeline, data)
   local size = false
-  for _, item in ipairs(pipeline.layers) do
+  for i, item in ipairs(pipeline.layers) do
     if item.type == "Pyramid" then
       size = item.size or size
-    elseif item.options.range then
+    elseif disparity.is_layer(item) then
       local low, high = disparity.bounds(item.range)
       return range_check(data, size, low, high, item.label)
     end
-  end
-end
-
----@param pipeline striate.Pipeline
----@return striate.Pipeline unfitted, integer last_learner
-local function forget(pipeline)
-  local last_learner = 0
-  for i, item in ipairs(pipeline.layers) do
-    if item.declaration.fit and not item.is_frozen then
-      local fresh = item:with {}
-      rawset(fresh, "learned", nil)
-      pipeline, last_learner = pipeline:with(i, fresh), i
+    for _, path in ipairs(pipeline:paths(i)) do
+      check_range(path, data)
     end
   end
-  return pipeline, last_learner
 end
 
+---Refuses unsuitable images before the work starts.
 ---@param pipeline striate.Pipeline
----@param index integer
----@param input striate.MapInput|striate.Tensor
----@param context striate.FitContext
----@return striate.Pipeline fitted, striate.Tensor? output if fitting gave that too
-local function fit_layer(pipeline, index, input, context)
-  local item = pipeline.layers[index]
-  local learned, output = errors.about(item.label, item.declaration.fit, item, input, context)
-  return pipeline:with(index, item:with { learned = learned }), output
+---@param data striate.Dataset
+---@param checks_range boolean
+function fit.check_images(pipeline, data, checks_range)
+  stream.on_item(data, 1, pipeline.check_shapes, pipeline, Map.from(data:get(1)).shape)
+  if checks_range and data.eyes == 2 then
+    check_range(pipeline, data)
+  end
 end
 
----@param pipeline striate.Pipeline
----@param index integer
+---@param head striate.Pipeline
 ---@param data striate.Dataset
 ---@param context striate.FitContext
 ---@return striate.MapInput
-local function map_input(pipeline, index, data, context)
+local function map_input(head, data, context)
   return {
+    before = head.layers,
     sample = function(wanted)
-      return pipeline:chain(1, index - 1):sample(data, wanted, context)
+      return sample(head, data, wanted, context)
+    end,
+    maps = function()
+      return stream.maps(head, data)
     end,
   }
 end
 
----Gives a new pipeline, so that a fit that fails changes nothing.
----@param fitted striate.Pipeline
----@param input striate.Dataset|striate.Tensor
+---What a fit has to hand: the input, and the rows of layer `reached` once there are any.
+---@class striate.Training
+---@field input any a dataset, or rows
+---@field seed integer
+---@field rows? striate.Tensor
+---@field reached? integer
+
+---The rows of the first `count` layers, from the last that are known.
+---@param pipeline striate.Pipeline
+---@param count integer
+---@param training striate.Training
+---@return striate.Tensor
+local function rows_after(pipeline, count, training)
+  local head = pipeline:head(count)
+  training.rows = training.rows and encode.transform(head, training.rows, training.reached + 1)
+    or encode.rows(head, training.input)
+  training.reached = count
+  return training.rows
+end
+
+---@param pipeline striate.Pipeline
+---@param index integer
+---@param training striate.Training
+---@return striate.Layer
+local function fit_layer(pipeline, index, training)
+  local item = pipeline.layers[index]
+  local context = { seed = training.seed, stream = item.stream, device = pipeline.device }
+  local input = index <= pipeline.map_layers
+      and map_input(pipeline:head(index - 1), training.input, context)
+    or rows_after(pipeline, index - 1, training)
+  local learned, output = errors.about(item.label, item.declaration.fit, item, input, context)
+  if output then
+    training.rows, training.reached = output, index
+  end
+  return item:with { learned = learned }
+end
+
+---@param pipeline striate.Pipeline
+---@param index integer
+---@param training striate.Training
+---@return striate.Layer
+local function fit_branches(pipeline, index, training)
+  if index > pipeline.map_layers then
+    rows_after(pipeline, index - 1, training) -- once for all the chains
+  end
+  local branches = {}
+  for k, path in ipairs(pipeline:paths(index)) do
+    branches[k] = { unpack(fit.remaining(path, option.copy(training)).layers, index) }
+  end
+  return pipeline.layers[index]:with { branches = branches }
+end
+
+---Fits the layers that are not fitted yet.
+---@param pipeline striate.Pipeline
+---@param training striate.Training
+---@return striate.Pipeline
+function fit.remaining(pipeline, training)
+  for i, item in ipairs(pipeline.layers) do
+    if item:unfitted_part() then
+      pipeline =
+        pipeline:with(i, (item.branches and fit_branches or fit_layer)(pipeline, i, training))
+      pipeline:check_shapes()
+    end
+  end
+  return pipeline
+end
+
+---The pipeline with all that is not frozen forgotten.
+---@param pipeline striate.Pipeline
+---@return striate.Pipeline
+function fit.forget(pipeline)
+  local layers = {}
+  for i, item in ipairs(pipeline.layers) do
+    layers[i] = item:forgotten()
+  end
+  return Pipeline.new(layers, pipeline.device)
+end
+
+---@param given striate.Pipeline
+---@param input any a dataset, or rows
 ---@param options { seed: integer, check: boolean }
 ---@param encodes boolean whether to give the last layer's rows as well
 ---@return striate.Pipeline, striate.Tensor?
-return function(fitted, input, options, encodes)
-  local pipeline, last_learner = forget(fitted)
-  local last, map_layers = encodes and #pipeline.layers or last_learner, pipeline.map_layers
-  local data = input --[[@as striate.Dataset]]
-  if map_layers > 0 then
-    pipeline:chain(1, map_layers, true):length(data) -- too small an image shows before the work
-    if options.check and data.eyes == 2 then
-      check_range(pipeline, data)
-    end
+function fit.afresh(given, input, options, encodes)
+  local pipeline = fit.forget(given)
+  if pipeline.map_layers > 0 then
+    fit.check_images(pipeline, input, options.check)
   end
-
-  local learners = 0
-  local function next_context()
-    learners = learners + 1
-    return { seed = options.seed, stream = learners, device = pipeline.device }
-  end
-
-  for i = 1, map_layers do
-    if pipeline.layers[i]:needs_fitting() then
-      local context = next_context()
-      pipeline = fit_layer(pipeline, i, map_input(pipeline, i, data, context), context)
-      pipeline:chain(1, map_layers):check()
-    end
-  end
-
-  local rows, reached = nil, 0 -- the output of layer `reached`
-  local function rows_of(index)
-    if index == reached then
-      return rows or input --[[@as striate.Tensor]]
-    end
-    return rows and pipeline:transform(rows, reached + 1, index) or pipeline:encode(input, index)
-  end
-
-  for i = map_layers + 1, last do
-    if pipeline.layers[i]:needs_fitting() then
-      rows, reached = rows_of(i - 1), i - 1
-      local output
-      pipeline, output = fit_layer(pipeline, i, rows, next_context())
-      if output then
-        rows, reached = output, i
-      end
-    end
-  end
-  return pipeline, encodes and rows_of(last) or nil
+  local training = { input = input, seed = options.seed }
+  pipeline = fit.remaining(pipeline, training)
+  return pipeline, encodes and rows_after(pipeline, #pipeline.layers, training) or nil
 end
+
+return fit

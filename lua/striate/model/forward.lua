@@ -1,8 +1,10 @@
 ---Runs layers one by one on a single input, and keeps every stage.
 local Map = require "striate.map"
 local Tensor = require "striate.tensor"
-local assemble = require "striate.model.assemble"
+local create = require "striate.tensor.create"
+local encode = require "striate.model.encode"
 local errors = require "striate.errors"
+local stream = require "striate.model.stream"
 
 ---@param pipeline striate.Pipeline
 ---@param left any
@@ -11,7 +13,7 @@ local errors = require "striate.errors"
 local function first_input(pipeline, left, right)
   if pipeline.map_layers > 0 then
     local map = Map.from(left, right)
-    pipeline:chain(1, pipeline.map_layers):shape(map.shape) -- only the whole can advise on size
+    pipeline:check_shapes(map.shape) -- only the whole can advise on size
     return map
   elseif not Tensor.is(left) or left:dims() ~= 1 or right ~= nil then
     errors.raise("%s takes one vector here; encode takes N x D rows", pipeline.layers[1].label)
@@ -20,20 +22,36 @@ local function first_input(pipeline, left, right)
 end
 
 ---@param pipeline striate.Pipeline
+---@param value any the input of layer `first`
+---@param first integer
+---@param stages table<string, striate.Map|striate.Tensor>
+---@return any last
+local function add_stages(pipeline, value, first, stages)
+  for i = first, #pipeline.layers do
+    local item = pipeline.layers[i]
+    if item.branches then
+      local parts = {}
+      for k, path in ipairs(pipeline:paths(i)) do
+        parts[k] = add_stages(path, value, i, stages)
+      end
+      value = create.cat(parts, 1)
+    elseif i <= pipeline.map_layers then
+      value = stream.advance(pipeline, value, i, i)
+    else
+      value = encode.transform(pipeline:head(i), value:unsqueeze(1), i)[1]
+    end
+    stages[item.name] = value
+  end
+  return value
+end
+
+---@param pipeline striate.Pipeline
 ---@param left any an image, a map, or a vector for a vector layer
 ---@param right? striate.Tensor
 ---@return table<string, striate.Map|striate.Tensor> stages by name
 return function(pipeline, left, right)
-  pipeline:check_fitted(#pipeline.layers)
-  local stages, value = {}, first_input(pipeline, left, right)
-  for i, item in ipairs(pipeline.layers) do
-    if i <= pipeline.map_layers then
-      local flow = assemble.flow_after { unpack(pipeline.layers, 1, i) }
-      value = pipeline:chain(i, i):apply(value --[[@as striate.Map]], flow)
-    else
-      value = pipeline:transform((value --[[@as striate.Tensor]]):unsqueeze(1), i, i)[1]
-    end
-    stages[item.name] = value
-  end
+  pipeline:check_fitted()
+  local stages = {}
+  add_stages(pipeline, first_input(pipeline, left, right), 1, stages)
   return stages
 end

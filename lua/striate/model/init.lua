@@ -3,13 +3,16 @@ local Dataset = require "striate.dataset.class"
 local Pipeline = require "striate.model.pipeline"
 local assemble = require "striate.model.assemble"
 local depth = require "striate.model.depth"
+local encode = require "striate.model.encode"
 local errors = require "striate.errors"
+local field = require "striate.model.field"
 local fit = require "striate.model.fit"
 local forward = require "striate.model.forward"
 local native = require "striate.native"
 local option = require "striate.option"
 local report = require "striate.model.report"
 local runtime = require "striate.runtime"
+local stream = require "striate.model.stream"
 
 ---@class striate.Model
 ---@field layers striate.Layer[]
@@ -47,7 +50,7 @@ end
 ---@return striate.Model
 function Model.new(layers)
   local pipeline = Pipeline.new(assemble.layers(layers), runtime.device())
-  pipeline:chain(1, pipeline.map_layers):check()
+  pipeline:check_shapes()
   return adopt(setmetatable({}, Model), pipeline)
 end
 
@@ -74,7 +77,7 @@ local FIT_OPTIONS = {
 local function fit_by(model, method, data, options)
   local input = pipeline_of(model):input(data)
   options = option.read(method, FIT_OPTIONS, options)
-  local pipeline, rows = fit(model.pipeline, input, options, method == "fit_encode")
+  local pipeline, rows = fit.afresh(model.pipeline, input, options, method == "fit_encode")
   adopt(model, pipeline).eyes = Dataset.is(input) and input.eyes or nil
   return rows
 end
@@ -105,7 +108,51 @@ local ENCODE_OPTIONS = { stage = option.text(nil, "the layer to stop at; the las
 function Model:encode(data, options)
   local pipeline = pipeline_of(self)
   local stage = option.read("encode", ENCODE_OPTIONS, options).stage
-  return pipeline:encode(pipeline:input(data), stage and pipeline:find(stage) or #pipeline.layers)
+  return encode.rows(stage and pipeline:up_to(stage) or pipeline, pipeline:input(data))
+end
+
+local MAPS_OPTIONS = { stage = option.text(nil, "the layer to stop at; the last map if left out") }
+
+---Iterates over each item's number and its map at one stage. No map is kept.
+---@param data striate.Dataset|striate.Tensor
+---@param options? { stage: string? }
+---@return fun(): integer?, striate.Map
+function Model:maps(data, options)
+  local pipeline = pipeline_of(self)
+  local stage = option.read("maps", MAPS_OPTIONS, options).stage
+  local count = pipeline.map_layers
+  if count > 1 and pipeline.layers[count].declaration.output == "vector" then
+    count = count - 1
+  end
+  local head = stage and pipeline:up_to(stage) or pipeline:head(math.max(count, 1))
+  local last = head.layers[#head.layers]
+  if last.declaration.output ~= "map" then
+    errors.raise("%s gives a vector, not a map; use model:encode", last.label)
+  end
+  head:check_fitted()
+  return stream.maps(head, pipeline:input(data) --[[@as striate.Dataset]])
+end
+
+local FIELD_OPTIONS = {
+  size = option.custom({ 256, 256 }, "of the image", "{rows, columns}", function(size)
+    return option.is_list(size, option.is_count, 2)
+  end),
+}
+
+---The rectangle of base pixels that a unit sees, in an image of `size`.
+---@param stage string
+---@param level integer
+---@param row integer
+---@param column integer
+---@param options? { size: integer[]? }
+---@return striate.Rectangle
+function Model:field(stage, level, row, column, options)
+  local unit = { level = level, row = row, column = column }
+  return field(
+    pipeline_of(self):up_to(stage),
+    unit,
+    option.read("field", FIELD_OPTIONS, options).size
+  )
 end
 
 ---Every stage of one image or pair, by name: a map or a vector.
@@ -132,8 +179,8 @@ end
 ---@param name string
 ---@return striate.Layer
 function Model:layer(name)
-  local pipeline = pipeline_of(self)
-  return pipeline.layers[pipeline:find(name)]:with {}
+  local layers = pipeline_of(self):up_to(name).layers
+  return layers[#layers]:with {}
 end
 
 ---Moves the model.
@@ -151,8 +198,7 @@ end
 function Model:profile(data)
   local pipeline = pipeline_of(self)
   local input = pipeline:input(data)
-  local items = Dataset.is(input) and input.size or input:size(1)
-  return report.profile(pipeline, pipeline:time(input), items --[[@as integer]])
+  return report.profile(pipeline, input)
 end
 
 Model.__tostring = report.tree

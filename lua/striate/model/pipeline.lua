@@ -1,4 +1,6 @@
----A model's layers on a device, cut into the engine's chains and the vector layers after them.
+---Layers in a row on a device, cut into the engine's chains wherever Lua has to step in.
+---
+---Map layers come first. A Branch is followed by making a longer pipeline for each of its chains.
 local Chain = require "striate.model.chain"
 local Dataset = require "striate.dataset.class"
 local Flatten = require "striate.layers.flatten"
@@ -7,17 +9,13 @@ local assemble = require "striate.model.assemble"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
-local runtime = require "striate.runtime"
 
----Rows that further layers will shorten are made this many bytes at a time.
-local BLOCK_BYTES = 256 * 2 ^ 20
-
----A pipeline never changes, so it keeps its chains, and they their plans.
+---A pipeline never changes, so it keeps what is made from it: its chains, and they their plans.
 ---@class striate.Pipeline
 ---@field layers striate.Layer[]
 ---@field device striate.Device
 ---@field map_layers integer how many layers at the start take maps
----@field chains table<string, striate.Chain>
+---@field kept table<string, any>
 local Pipeline = {}
 Pipeline.__index = Pipeline
 
@@ -25,7 +23,7 @@ Pipeline.__index = Pipeline
 ---@param device striate.Device
 ---@return striate.Pipeline
 function Pipeline.new(layers, device)
-  local pipeline = { layers = {}, device = device, map_layers = 0, chains = {} }
+  local pipeline = { layers = {}, device = device, map_layers = 0, kept = {} }
   for i, item in ipairs(layers) do
     pipeline.layers[i] = item:to(device)
     if item.declaration.input == "map" then
@@ -33,6 +31,15 @@ function Pipeline.new(layers, device)
     end
   end
   return setmetatable(pipeline, Pipeline)
+end
+
+---@generic T
+---@param key string
+---@param make fun(): T
+---@return T
+function Pipeline:keep(key, make)
+  self.kept[key] = self.kept[key] or make()
+  return self.kept[key]
 end
 
 ---A pipeline with one layer replaced.
@@ -45,47 +52,141 @@ function Pipeline:with(index, replacement)
   return Pipeline.new(layers, self.device)
 end
 
----The place of the layer with this name.
+---The first `count` layers, and then any others.
+---@param count integer
+---@param others? striate.Layer[]
+---@return striate.Pipeline
+function Pipeline:extend(count, others)
+  local layers = { unpack(self.layers, 1, count) }
+  for _, item in ipairs(others or {}) do
+    layers[#layers + 1] = item
+  end
+  return Pipeline.new(layers, self.device)
+end
+
+---@param count integer
+---@return striate.Pipeline head the first `count` layers
+function Pipeline:head(count)
+  return count == #self.layers and self
+    or self:keep("head " .. count, function()
+      return self:extend(count)
+    end)
+end
+
+---The pipeline with a Flatten at its end, if that is a map.
+---@return striate.Pipeline
+function Pipeline:flattened()
+  local count = #self.layers
+  return self.layers[count].declaration.output == "vector" and self
+    or self:keep("flat", function()
+      return self:extend(count, { assemble.place(Flatten {}, self:flow(count)) })
+    end)
+end
+
+---For each chain of a Branch, the layers before the Branch and then that chain.
+---@param index integer
+---@return striate.Pipeline[] paths empty for any other layer
+function Pipeline:paths(index)
+  return self:keep("paths " .. index, function()
+    local paths = {}
+    for k, chain in ipairs(self.layers[index].branches or {}) do
+      paths[k] = self:extend(index - 1, chain)
+    end
+    return paths
+  end)
+end
+
+---What the first `count` layers hand down.
+---@param count integer
+---@return striate.Flow
+function Pipeline:flow(count)
+  return self:keep("flow " .. count, function()
+    return assemble.flow_after { unpack(self.layers, 1, count) }
+  end)
+end
+
+---Calls `visit` for each layer from `first` on, and for those in their branches.
+---@param visit fun(path: striate.Pipeline, index: integer)
+---@param first? integer
+function Pipeline:each_layer(visit, first)
+  for i = first or 1, #self.layers do
+    visit(self, i)
+    for _, path in ipairs(self:paths(i)) do
+      path:each_layer(visit, i)
+    end
+  end
+end
+
+---The layers that lead to the one with this name, which is the last.
 ---@param name any
+---@return striate.Pipeline
+function Pipeline:up_to(name)
+  local names, found = {}, nil
+  self:each_layer(function(path, index)
+    names[#names + 1] = path.layers[index].name
+    found = names[#names] == name and path:head(index) or found
+  end)
+  if not found then
+    local advice = errors.suggest(tostring(name), names)
+    errors.raise("the model has no layer named %s; %s", errors.describe(name), advice)
+  end
+  return found --[[@as striate.Pipeline]]
+end
+
+---The last of the engine's layers that follow each other from `first` on; or else `first - 1`.
+---@param first integer
+---@param limit? integer
 ---@return integer
-function Pipeline:find(name)
-  local names = {}
-  for i, item in ipairs(self.layers) do
-    if item.name == name then
-      return i
-    end
-    names[i] = item.name
+function Pipeline:end_of_chain(first, limit)
+  local last = first - 1
+  while last < (limit or self.map_layers) and self.layers[last + 1].declaration.build do
+    last = last + 1
   end
-  local advice = errors.suggest(tostring(name), names)
-  errors.raise("the model has no layer named %s; %s", errors.describe(name), advice)
-  return 0
+  return last
 end
 
----@param last integer
-function Pipeline:check_fitted(last)
-  for i = 1, last do
-    if self.layers[i]:needs_fitting() then
-      errors.raise("%s is not fitted; call model:fit(data) first", self.layers[i].label)
-    end
-  end
-end
-
----The chain of a run of map layers.
+---The chain of a run of the engine's layers.
 ---@param first integer
 ---@param last integer
----@param as_vector? boolean whether to flatten a map at its end
 ---@return striate.Chain
-function Pipeline:chain(first, last, as_vector)
-  local flattens = as_vector == true and self.layers[last].declaration.output == "map"
-  local key = ("%d %d %s"):format(first, last, flattens)
-  if not self.chains[key] then
-    local layers = { unpack(self.layers, first, last) }
-    if flattens then
-      layers[#layers + 1] = assemble.place(Flatten {}, assemble.flow_after(layers))
+function Pipeline:chain(first, last)
+  return self:keep(("chain %d %d"):format(first, last), function()
+    return Chain.new({ unpack(self.layers, first, last) }, self.device)
+  end)
+end
+
+function Pipeline:check_fitted()
+  for _, item in ipairs(self.layers) do
+    local unfitted = item:unfitted_part()
+    if unfitted then
+      errors.raise("%s is not fitted; call model:fit(data) first", unfitted.label)
     end
-    self.chains[key] = Chain.new(layers, self.device)
   end
-  return self.chains[key]
+end
+
+---Refuses layers that could not work on an input, as far as that is known without running them.
+---@param input? any an `st_shape`; any pair if left out
+function Pipeline:check_shapes(input)
+  if not input then
+    input = ffi.new "st_shape"
+    native.call("st_shape_of_any_pair", input)
+  end
+  local shape, first = input, 1
+  while first <= self.map_layers do
+    local last = self:end_of_chain(first)
+    if last >= first then
+      shape, first = self:chain(first, last):shape(shape), last + 1
+    elseif self.layers[first].declaration.keeps_levels then
+      shape = ffi.new("st_shape", shape) --[[@as any]]
+      first = first + 1
+      shape.features, shape.is_signed, shape.has_disparity = 0, false, false
+    else
+      for _, path in ipairs(self:paths(first)) do
+        path:check_shapes(input)
+      end
+      return
+    end
+  end
 end
 
 ---What the first layer takes: a dataset, or else rows.
@@ -102,80 +203,6 @@ function Pipeline:input(data)
     errors.raise("%s takes an N x D tensor of rows, not %s", self.layers[1].label, given)
   end
   return data:to(self.device)
-end
-
----Takes rows through a run of vector layers.
----@param rows striate.Tensor
----@param first integer
----@param last integer
----@param seconds? ffi.cdata* by layer
----@return striate.Tensor
-function Pipeline:transform(rows, first, last, seconds)
-  for i = first, last do
-    local item, start = self.layers[i], runtime.clock()
-    rows = errors.about(item.label, item.declaration.apply, item, rows)
-    if seconds then
-      runtime.synchronize(self.device)
-      seconds[i] = seconds[i] + runtime.clock() - start
-    end
-  end
-  return rows
-end
-
----@param data striate.Dataset
----@param last integer
----@param seconds? ffi.cdata*
----@return striate.Tensor
-function Pipeline:encode_images(data, last, seconds)
-  local chain = self:chain(1, math.min(last, self.map_layers), true)
-  local block = data.size
-  if data.size > 1 then
-    local row_bytes = 4 * chain:length(data)
-    if last > self.map_layers then
-      block = math.min(block, math.max(math.floor(BLOCK_BYTES / row_bytes), runtime.threads()))
-    end
-    native.make_room(block * row_bytes)
-  end
-
-  local result
-  for first = 1, data.size, block do
-    local count = math.min(block, data.size - first + 1)
-    local rows = chain:encode(data, first, count, seconds)
-    rows = self:transform(rows, self.map_layers + 1, last, seconds)
-    if count == data.size then
-      return rows
-    end
-    result = result or Tensor.empty({ data.size, rows:size(2) }, self.device)
-    result:narrow(1, first, count):copy(rows)
-  end
-  return result
-end
-
----The rows that the layers up to `last` give.
----@param input striate.Dataset|striate.Tensor
----@param last integer
----@param seconds? ffi.cdata*
----@return striate.Tensor
-function Pipeline:encode(input, last, seconds)
-  self:check_fitted(last)
-  if self.map_layers > 0 then
-    return self:encode_images(input --[[@as striate.Dataset]], last, seconds)
-  end
-  return self:transform(input --[[@as striate.Tensor]], 1, last, seconds)
-end
-
----The seconds that reading takes, and then each layer.
----@param input striate.Dataset|striate.Tensor
----@return number[]
-function Pipeline:time(input)
-  local count = #self.layers
-  local seconds = ffi.new("double[?]", count + 2) -- with room for an implied Flatten
-  self:encode(input, count, seconds)
-  local list = {}
-  for i = 0, count + 1 do
-    list[i + 1] = seconds[i]
-  end
-  return list
 end
 
 return Pipeline

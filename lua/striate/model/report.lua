@@ -1,5 +1,8 @@
 ---How a model and its timing are printed.
+local Dataset = require "striate.dataset.class"
 local Map = require "striate.map"
+local disparity = require "striate.layers.disparity"
+local encode = require "striate.model.encode"
 local ffi = require "ffi"
 local native = require "striate.native"
 
@@ -7,52 +10,61 @@ local report = {}
 
 local EXAMPLE_SIDE = 256
 
----What each map layer gives for a square grey image, as far as the layers can take one.
 ---@param pipeline striate.Pipeline
----@param eyes integer
----@return string[]
-local function example_shapes(pipeline, eyes)
-  local shape, texts = ffi.new "st_shape", {}
-  native.call("st_shape_of_image", eyes, 1, EXAMPLE_SIDE, EXAMPLE_SIDE, shape)
-  for i = 1, pipeline.map_layers do
-    local chain = pipeline:chain(i, i)
-    local fits, output = pcall(chain.shape, chain, shape)
-    if not fits then
-      break
-    end
-    shape, texts[i] = output, Map.describe_shape(output)
+---@param index integer
+---@param input? any an `st_shape`
+---@return any output nil if it is not known, or if the layer cannot take the input
+local function shape_after(pipeline, index, input)
+  local declaration = pipeline.layers[index].declaration
+  if input and declaration.build then
+    local chain = pipeline:chain(index, index)
+    local fits, output = pcall(chain.shape, chain, input)
+    return fits and output or nil
   end
-  return texts
 end
 
+---@param lines string[]
+---@param pipeline striate.Pipeline
+---@param first integer
+---@param shape? any what layer `first` takes
+---@param indent string
+local function add_layers(lines, pipeline, first, shape, indent)
+  for i = first, #pipeline.layers do
+    local item, is_last = pipeline.layers[i], i == #pipeline.layers
+    local state = item:unfitted_part() == item and "  (not fitted)" or ""
+    local below = indent .. (is_last and "   " or "│  ")
+    lines[#lines + 1] = indent .. (is_last and "└─ " or "├─ ") .. tostring(item) .. state
+    local paths = pipeline:paths(i)
+    for k, path in ipairs(paths) do
+      lines[#lines + 1] = below .. (k == #paths and "└─ " or "├─ ") .. "branch " .. k
+      add_layers(lines, path, i, shape, below .. (k == #paths and "   " or "│  "))
+    end
+    shape = shape_after(pipeline, i, shape)
+    if shape then
+      lines[#lines + 1] = below .. "  → " .. Map.describe_shape(shape)
+    end
+  end
+end
+
+---The layers, with what each gives for a square grey image as far as that is known.
 ---@param model striate.Model
 ---@return string
 function report.tree(model)
-  local eyes = model.eyes
-  if not eyes then
-    eyes = 1
-    for _, item in ipairs(model.layers) do
-      eyes = item.options.range and 2 or eyes
-    end
-  end
-  local shapes = example_shapes(model.pipeline, eyes)
-  local lines = { "model on " .. model.device }
-  if #shapes > 0 then
-    local input = eyes == 2 and "pair" or "image"
-    lines[1] = ("%s, with shapes for a %d x %d %s"):format(
-      lines[1],
+  local pipeline, eyes = model.pipeline, 1
+  pipeline:each_layer(function(path, index)
+    eyes = disparity.is_layer(path.layers[index]) and 2 or eyes
+  end)
+  eyes = model.eyes or eyes
+  local shape, lines = ffi.new "st_shape", { "model on " .. model.device }
+  native.call("st_shape_of_image", eyes, 1, EXAMPLE_SIDE, EXAMPLE_SIDE, shape)
+  add_layers(lines, pipeline, 1, shape, "")
+  if table.concat(lines):find "→" then
+    local example = ("%d x %d %s"):format(
       EXAMPLE_SIDE,
       EXAMPLE_SIDE,
-      input
+      eyes == 2 and "pair" or "image"
     )
-  end
-  for i, item in ipairs(model.layers) do
-    local is_last = i == #model.layers
-    local state = item:needs_fitting() and "  (not fitted)" or ""
-    lines[#lines + 1] = (is_last and "└─ " or "├─ ") .. tostring(item) .. state
-    if shapes[i] then
-      lines[#lines + 1] = (is_last and "     " or "│    ") .. "→ " .. shapes[i]
-    end
+    lines[1] = lines[1] .. ", with shapes for a " .. example
   end
   return table.concat(lines, "\n")
 end
@@ -65,10 +77,11 @@ end
 local Profile = { __name = "profile" }
 
 ---@param pipeline striate.Pipeline
----@param seconds number[] of reading, of each layer, and of flattening a last map
----@param items integer
+---@param input any a dataset, or rows
 ---@return striate.Profile
-function report.profile(pipeline, seconds, items)
+function report.profile(pipeline, input)
+  local seconds = ffi.new("double[?]", #pipeline.layers + 2) -- with room for an implied Flatten
+  encode.rows(pipeline, input, seconds)
   local names = { "reading" }
   for i, item in ipairs(pipeline.layers) do
     names[i + 1] = item.name
@@ -76,10 +89,10 @@ function report.profile(pipeline, seconds, items)
   if pipeline.layers[#pipeline.layers].declaration.output == "map" then
     names[#names + 1] = "flattening"
   end
-  local profile = { total = 0, items = items }
+  local profile = { total = 0, items = Dataset.is(input) and input.size or input:size(1) }
   for i, name in ipairs(names) do
-    profile[i] = { name = name, seconds = seconds[i] }
-    profile.total = profile.total + seconds[i]
+    profile[i] = { name = name, seconds = seconds[i - 1] }
+    profile.total = profile.total + seconds[i - 1]
   end
   return setmetatable(profile, Profile)
 end

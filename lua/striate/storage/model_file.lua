@@ -1,6 +1,7 @@
 ---Models as `.striate` files, which docs/files.md describes.
 local Tensor = require "striate.tensor"
 local archive = require "striate.storage.archive"
+local branch = require "striate.layers.branch"
 local errors = require "striate.errors"
 local json = require "striate.storage.json"
 local layer = require "striate.layer"
@@ -15,19 +16,37 @@ local VERSION = 1 -- raised whenever an earlier release would misread a file
 
 local model_file = { holds = "a model", accepts = Model.is }
 
----@param saved striate.Model
----@return striate.ArchiveEntry[]
-local function entries_of(saved)
-  local entries, layers = {}, {}
-  for i, item in ipairs(saved.layers) do
-    layers[i] = values.pack({
+---@param layers striate.Layer[]
+---@param place string the folder for their arrays
+---@param entries striate.ArchiveEntry[]
+---@return table[]
+local function pack_layers(layers, place, entries)
+  local packed = {}
+  for i, item in ipairs(layers) do
+    if item.type == "Lambda" then
+      errors.raise("%s is code, which no file holds; make it with st.layer.define", item.label)
+    end
+    packed[i] = values.pack({
       type = item.type,
       name = item.name,
       options = item.options,
       learned = item.learned,
       frozen = item.is_frozen,
-    }, "layers/" .. i, entries)
+      custom = item.declaration.is_users,
+    }, place .. "/" .. i, entries)
+    packed[i].branches = item.branches and {}
+    for k, chain in ipairs(item.branches or {}) do
+      packed[i].branches[k] = pack_layers(chain, ("%s/%d/branches/%d"):format(place, i, k), entries)
+    end
   end
+  return packed
+end
+
+---@param saved striate.Model
+---@return striate.ArchiveEntry[]
+local function entries_of(saved)
+  local entries = {}
+  local layers = pack_layers(saved.layers, "layers", entries)
   local description = {
     format = FORMAT,
     version = VERSION,
@@ -75,24 +94,27 @@ local function read_description(reader)
 end
 
 ---A file only ever names a layer that the running program has.
----@param type_name string
----@return fun(options?: table): striate.Layer
-local function constructor_of(type_name)
-  local _ = require("striate")[type_name] -- the built-in layers are declared on first use
-  return layer.constructors[type_name] or errors.raise("this release has no layer '%s'", type_name)
+---@param stored table
+---@return striate.Declaration
+local function declaration_of(stored)
+  local declaration = stored.type ~= "Lambda" and layer.declarations[stored.type]
+  if stored.custom and not (declaration and declaration.is_users) then
+    errors.raise("'%s' is not defined; run its st.layer.define before loading", stored.type)
+  end
+  return declaration or errors.raise("this release has no layer '%s'", stored.type)
 end
 
 ---Ready-made arrays go through the constructor, whose checks of the options depend on them.
 ---@param stored table
 ---@return striate.Layer
 local function construct(stored)
-  local constructor = constructor_of(stored.type)
+  local declaration = declaration_of(stored)
   local given = option.copy(stored.options)
   given.name = stored.name
-  for _, name in ipairs(constructor().declaration.arrays or {}) do
+  for _, name in ipairs(declaration.arrays or {}) do
     given[name] = stored.learned and stored.learned[name]
   end
-  return constructor(given)
+  return layer.constructors[stored.type](given)
 end
 
 ---@param made striate.Layer
@@ -124,11 +146,24 @@ local function try_one_row(made)
   end
 end
 
----@param packed table
----@param reader striate.ArchiveReader
+local restore_layers
+
+---@param stored table
 ---@return striate.Layer
-local function restore_layer(packed, reader)
-  local stored = values.unpack(packed, reader)
+local function restore_branch(stored)
+  if type(stored.branches) ~= "table" then
+    errors.raise "it has no list of branches"
+  end
+  local given = { name = stored.name }
+  for k, chain in ipairs(stored.branches) do
+    given[k] = restore_layers(chain)
+  end
+  return branch.new(given)
+end
+
+---@param stored any
+---@return striate.Layer
+local function restore_layer(stored)
   if
     not is_record(stored)
     or type(stored.type) ~= "string"
@@ -136,6 +171,8 @@ local function restore_layer(packed, reader)
     or not (stored.learned == nil or is_record(stored.learned))
   then
     errors.raise "it is not described by a type, options and what it learned"
+  elseif stored.type == "Branch" then
+    return restore_branch(stored)
   end
   local made = construct(stored)
   if not stored.learned then
@@ -147,13 +184,28 @@ local function restore_layer(packed, reader)
   return made
 end
 
+---@param stored any
+---@return striate.Layer[]
+function restore_layers(stored)
+  if not option.is_list(stored, is_record) then
+    errors.raise "a branch is not a list of layers"
+  end
+  local layers = {}
+  for i, item in ipairs(stored) do
+    layers[i] = restore_layer(item)
+  end
+  return layers
+end
+
 ---@param reader striate.ArchiveReader
 ---@param subject string what messages start with
 ---@return striate.Model
 local function read_model(reader, subject)
   local description, layers = read_description(reader), {}
   for i, packed in ipairs(description.layers) do
-    layers[i] = errors.about(("%s: layer %d"):format(subject, i), restore_layer, packed, reader)
+    layers[i] = errors.about(("%s: layer %d"):format(subject, i), function()
+      return restore_layer(values.unpack(packed, reader))
+    end)
   end
   return Model.restore(layers, description.eyes)
 end

@@ -97,6 +97,17 @@ local SEED = option.seed()
 local unseeded_calls = 0
 
 ---@param distribution integer
+---@param shape integer[]
+---@param seed integer
+---@param stream integer
+---@return striate.Tensor
+local function draw_stream(distribution, shape, seed, stream)
+  local dims, sizes, count = arguments.shape(shape)
+  native.make_room(4 * count)
+  return Tensor.result("st_tensor_random", distribution, seed, stream, dims, sizes)
+end
+
+---@param distribution integer
 ---@param ... any a shape as a list and perhaps a seed, or separate sizes
 ---@return striate.Tensor
 local function draw(distribution, ...)
@@ -111,9 +122,16 @@ local function draw(distribution, ...)
   elseif not SEED.accepts(seed) then
     errors.raise("the seed must be %s, not %s", SEED.expected, errors.describe(seed))
   end
-  local dims, sizes, count = arguments.shape(shape)
-  native.make_room(4 * count)
-  return Tensor.result("st_tensor_random", distribution, seed, stream, dims, sizes)
+  return draw_stream(distribution, shape, seed, stream)
+end
+
+---Uniform values for the package's own random choices. `stream` tells apart the users of a seed.
+---@param shape integer[]
+---@param seed integer
+---@param stream integer
+---@return striate.Tensor
+function create.uniform(shape, seed, stream)
+  return draw_stream(C.ST_UNIFORM, shape, seed, stream)
 end
 
 ---Uniform values in [0, 1): `st.rand({2, 3}, seed)` or `st.rand(2, 3)`.

@@ -1,0 +1,203 @@
+---The rows that a pipeline gives for a dataset, or for other rows.
+local Map = require "striate.map"
+local Tensor = require "striate.tensor"
+local create = require "striate.tensor.create"
+local errors = require "striate.errors"
+local native = require "striate.native"
+local runtime = require "striate.runtime"
+local stream = require "striate.model.stream"
+
+local encode = {}
+
+---Rows that further layers will shorten are made this many bytes at a time.
+local BLOCK_BYTES = 256 * 2 ^ 20
+
+---Takes rows through the vector layers from `first` on.
+---@param pipeline striate.Pipeline
+---@param rows striate.Tensor
+---@param first integer
+---@param seconds? ffi.cdata* by layer
+---@return striate.Tensor
+function encode.transform(pipeline, rows, first, seconds)
+  for i = first, #pipeline.layers do
+    local item, start = pipeline.layers[i], runtime.clock()
+    if item.branches then
+      local parts = {}
+      for k, path in ipairs(pipeline:paths(i)) do
+        parts[k] = encode.transform(path, rows, i)
+      end
+      rows = create.cat(parts, 2)
+    else
+      rows = errors.about(item.label, item.declaration.apply, item, rows)
+    end
+    stream.charge(pipeline, seconds, i, start)
+  end
+  return rows
+end
+
+---The vector at the end of one run of map layers. A Branch gives a leaf for each of its chains.
+---@class striate.Leaf
+---@field vector striate.Tensor
+---@field label string of the layer that made it
+---@field layout string equal for vectors whose values mean the same
+
+---Adds the leaves that the map layers from `first` on make of a map.
+---@param pipeline striate.Pipeline
+---@param map striate.Map
+---@param first integer
+---@param leaves striate.Leaf[]
+---@param seconds? ffi.cdata*
+---@return striate.Leaf[] leaves
+function encode.add_leaves(pipeline, map, first, leaves, seconds)
+  local last = pipeline.map_layers
+  local item, layout = pipeline.layers[last], nil
+  if item.branches or item.type == "Flatten" then
+    map, first = stream.advance(pipeline, map, first, last - 1, seconds), last
+    layout = Map.describe_shape(map.shape)
+  end
+  if item.branches then
+    local start = runtime.clock()
+    for _, path in ipairs(pipeline:paths(last)) do
+      encode.add_leaves(path, map, last, leaves)
+    end
+    stream.charge(pipeline, seconds, last, start)
+  else
+    local vector = stream.advance(pipeline, map, first, last, seconds)
+    layout = layout or vector:count() .. " values"
+    leaves[#leaves + 1] = { vector = vector, label = item.label, layout = layout }
+  end
+  return leaves
+end
+
+---Refuses leaves that could not be rows of one table with those of the dataset's first item.
+---@param leaves striate.Leaf[]
+---@param model_leaves striate.Leaf[]
+---@param data striate.Dataset
+---@param index integer
+function encode.check_alike(leaves, model_leaves, data, index)
+  for k, leaf in ipairs(leaves) do
+    if leaf.layout ~= model_leaves[k].layout then
+      errors.raise(
+        "%s: its vector depends on the image: '%s' gives %s, but '%s' gives %s; "
+          .. "start with Pyramid{size = {rows, columns}} to give all one size",
+        leaf.label,
+        data.names[1],
+        model_leaves[k].layout,
+        data.names[index],
+        leaf.layout
+      )
+    end
+  end
+end
+
+---The rows of the last map layer, from the leaves of some items. Vector layers within branches thus
+---work on many rows at once.
+---@param pipeline striate.Pipeline
+---@param items striate.Leaf[][]
+---@return striate.Tensor
+function encode.join_leaves(pipeline, items)
+  local taken = 0
+  local function join(path)
+    local parts, last = {}, path.map_layers
+    for k, inner in ipairs(path:paths(last)) do
+      parts[k] = encode.transform(inner, join(inner), inner.map_layers + 1)
+    end
+    if #parts > 0 then
+      return create.cat(parts, 2)
+    end
+    taken = taken + 1
+    for i, leaves in ipairs(items) do
+      parts[i] = leaves[taken].vector
+    end
+    return create.stack(parts)
+  end
+  return join(pipeline)
+end
+
+---@param leaves striate.Leaf[]
+---@return number
+function encode.bytes_of(leaves)
+  local bytes = 0
+  for _, leaf in ipairs(leaves) do
+    bytes = bytes + 4 * leaf.vector:count()
+  end
+  return bytes
+end
+
+---Iterates over blocks of the last map layer's rows, which are made image by image.
+---@param pipeline striate.Pipeline
+---@param data striate.Dataset
+---@param seconds? ffi.cdata*
+---@return fun(): striate.Tensor?
+local function blocks_by_item(pipeline, data, seconds)
+  local next_image, first_leaves = stream.images(data, pipeline.device), nil
+  local function leaves_of(image)
+    pipeline:check_shapes(image.shape) -- only the whole can advise on size
+    return encode.add_leaves(pipeline, image, 1, {}, seconds)
+  end
+  return function()
+    local items, start = {}, runtime.clock()
+    for index, image in next_image do
+      stream.charge(pipeline, seconds, 0, start)
+      items[#items + 1] = stream.on_item(data, index, leaves_of, image)
+      first_leaves = first_leaves or items[1]
+      encode.check_alike(items[#items], first_leaves, data, index)
+      start = runtime.clock()
+      if #items * encode.bytes_of(first_leaves) >= BLOCK_BYTES / 2 then
+        break
+      end
+    end
+    local rows = #items > 0 and encode.join_leaves(pipeline, items) or nil
+    stream.charge(pipeline, seconds, pipeline.map_layers, start)
+    return rows
+  end
+end
+
+---The same for map layers that are all the engine's, which runs them in batches.
+---@param pipeline striate.Pipeline
+---@param data striate.Dataset
+---@param seconds? ffi.cdata*
+---@return fun(): striate.Tensor?
+local function blocks_in_engine(pipeline, data, seconds)
+  local chain, block, done = pipeline:chain(1, pipeline.map_layers), data.size, 0
+  if data.size > 1 then
+    local row_bytes = 4 * chain:length(data)
+    if #pipeline.layers > pipeline.map_layers then
+      block = math.min(block, math.max(math.floor(BLOCK_BYTES / row_bytes), runtime.threads()))
+    end
+    native.make_room(block * row_bytes)
+  end
+  return function()
+    local first, count = done + 1, math.min(block, data.size - done)
+    done = done + count
+    return count > 0 and chain:encode(data, first, count, seconds) or nil
+  end
+end
+
+---One row for each item. A map at the pipeline's end is flattened.
+---@param given striate.Pipeline
+---@param input any a dataset; or rows, if there are no map layers
+---@param seconds? ffi.cdata* doubles, to which the time of reading and of each layer is added
+---@return striate.Tensor
+function encode.rows(given, input, seconds)
+  given:check_fitted()
+  if given.map_layers == 0 then
+    return encode.transform(given, input, 1, seconds)
+  end
+  local pipeline = given:flattened()
+  local is_native = pipeline:end_of_chain(1) == pipeline.map_layers
+  local result, done = nil, 0
+  for block in (is_native and blocks_in_engine or blocks_by_item)(pipeline, input, seconds) do
+    local rows = encode.transform(pipeline, block, pipeline.map_layers + 1, seconds)
+    local count = rows:size(1)
+    if count == input.size then
+      return rows
+    end
+    result = result or Tensor.empty({ input.size, rows:size(2) }, pipeline.device)
+    result:narrow(1, done + 1, count):copy(rows)
+    done = done + count
+  end
+  return result --[[@as striate.Tensor]]
+end
+
+return encode
