@@ -1,5 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(striate VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Striate needs GCC 16 or later, and ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Remove "
+                      "${PROJECT_BINARY_DIR}, and name another compiler in CC.")
+endif()
 
 option(STRIATE_WERROR "Treat compiler warnings as errors" OFF)
 option(STRIATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -9,19 +15,19 @@ option(STRIATE_CUDA_SHIM "Build the CUDA plug-in for the host instead, to test i
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${STRIATE_WERROR})
+set(CMAKE_LINK_WARNING_AS_ERROR ${STRIATE_WERROR})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # so that a built tree can be moved
 
-# These reach the host's compilers; cuda/ gives nvcc its own. Strict C11 turns fused multiply-adds
+# These reach the host's compilers; cuda/ gives nvcc its own. Strict C turns fused multiply-adds
 # off unless they are asked for.
 set(host_options -Wall -Wextra -Wshadow -Wvla -ffp-contract=fast -fno-math-errno)
-if(STRIATE_WERROR)
-  list(APPEND host_options -Werror)
-endif()
 if(STRIATE_SANITIZE)
   list(APPEND host_options -fsanitize=address,undefined -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=address,undefined)
@@ -43,10 +49,14 @@ if(STRIATE_CUDA_SHIM)
   enable_language(CXX)
   add_subdirectory(spec/shim)
 elseif(STRIATE_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  # A compiler that is found may still refuse this GCC, and the CPU's build must not fail for that.
+  include(CheckLanguage)
+  set(ENV{PATH} "$ENV{PATH}:$ENV{CUDA_PATH}/bin:/usr/local/cuda/bin")
+  check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
     add_subdirectory(cuda)
   else()
-    message(STATUS "nvcc was not found, so this build has no CUDA plug-in")
+    unset(CMAKE_CUDA_COMPILER CACHE) # to look again next time
+    message(STATUS "No working nvcc was found, so this build has no CUDA plug-in: see docs/gpu.md")
   endif()
 endif()

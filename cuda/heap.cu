@@ -106,7 +106,7 @@ static st_status copy(void *target, const void *source, size_t bytes) {
 
 static void *allocate(size_t bytes) {
     void *data;
-    return check(cudaMalloc(&data, bytes)) == ST_OK ? data : NULL;
+    return check(cudaMalloc(&data, bytes)) == ST_OK ? data : nullptr;
 }
 
 static void release(void *data) {

@@ -17,7 +17,7 @@ struct pass {
     st_lines lines;
     const double *centres;
     int64_t length, hands; /* items a line, before and after */
-    st_partial *partials;  /* outer x hands x inner; NULL in the last pass */
+    st_partial *partials;  /* outer x hands x inner; nullptr in the last pass */
     double *results;
 };
 

@@ -5,5 +5,6 @@ set_target_properties(striate-command PROPERTIES OUTPUT_NAME striate)
 target_link_libraries(striate-command PRIVATE striate PkgConfig::COMMAND)
 
 # The command finds the Lua package from its own place.
-file(RELATIVE_PATH package_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/lua)
+set(package_folder ${PROJECT_SOURCE_DIR}/lua)
+cmake_path(RELATIVE_PATH package_folder BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_compile_definitions(striate-command PRIVATE PACKAGE_FOLDER="${package_folder}")

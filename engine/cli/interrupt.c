@@ -27,15 +27,14 @@ static void raise_in_users_code(lua_State *state, lua_Debug *frame) {
     lua_getinfo(state, "Sl", frame);
     if (frame->currentline <= 0 || is_in_package(frame))
         return;
-    lua_sethook(state, NULL, 0, 0);
+    lua_sethook(state, nullptr, 0, 0);
     if (st_resume()) {
         lua_pushfstring(state, "%s:%d: interrupted", frame->short_src, frame->currentline);
         lua_error(state);
     }
 }
 
-static void on_interrupt(int number) {
-    (void)number;
+static void on_interrupt([[maybe_unused]] int number) {
     has_come = true;
     st_interrupt();
     lua_sethook(interpreter, raise_in_users_code, LUA_MASKCOUNT, 1); /* made for signal handlers */
@@ -43,12 +42,11 @@ static void on_interrupt(int number) {
     getitimer(ITIMER_REAL, &timer);
     if (has_deadline && !timerisset(&timer.it_value)) {
         timer.it_value.tv_usec = DEADLINE_MICROSECONDS;
-        setitimer(ITIMER_REAL, &timer, NULL);
+        setitimer(ITIMER_REAL, &timer, nullptr);
     }
 }
 
-static void on_deadline(int number) {
-    (void)number;
+static void on_deadline([[maybe_unused]] int number) {
     static const char message[] = "striate: interrupted\n";
     if (st_resume()) {
         (void)!write(STDERR_FILENO, message, sizeof message - 1);
@@ -61,9 +59,9 @@ void interrupt_install(lua_State *state, const char *package_folder) {
     interpreter = state;
     package = package_folder;
     /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, nullptr);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline, .sa_flags = SA_RESTART},
-              NULL);
+              nullptr);
 }
 
 int interrupt_keep_alive(lua_State *state) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <lua.h>
-#include <stdbool.h>
 
 /* From now on Ctrl-C raises the error "interrupted". `package_folder` is kept, not copied. */
 void interrupt_install(lua_State *state, const char *package_folder);

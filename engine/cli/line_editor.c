@@ -14,15 +14,14 @@ static EditLine *editor;
 static History *past_lines;
 static const char *prompt;
 
-static const char *current_prompt(EditLine *unused) {
-    (void)unused;
+static const char *current_prompt(EditLine *) {
     return prompt;
 }
 
 static void open_editor(lua_State *state) {
     setlocale(LC_CTYPE, ""); /* libedit drops what is not a character of the locale */
     past_lines = history_init();
-    editor = past_lines ? el_init("striate", stdin, stdout, stderr) : NULL;
+    editor = past_lines ? el_init("striate", stdin, stdout, stderr) : nullptr;
     if (!editor)
         luaL_error(state, "the line editor cannot be started");
     HistEvent event;
@@ -32,7 +31,7 @@ static void open_editor(lua_State *state) {
     el_set(editor, EL_PROMPT, current_prompt);
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
-    el_source(editor, NULL);
+    el_source(editor, nullptr);
 }
 
 int line_editor_read(lua_State *state) {

@@ -48,7 +48,7 @@ static void push_terminal(lua_State *state) {
     static const luaL_Reg functions[] = {
         {"read_line", line_editor_read},
         {"survive_interrupts", interrupt_keep_alive},
-        {NULL, NULL},
+        {nullptr, nullptr},
     };
     luaL_newlib(state, functions);
     lua_pushboolean(state, isatty(STDIN_FILENO));
@@ -70,7 +70,7 @@ static int run(lua_State *state) {
 }
 
 int main(int count, char **words) {
-    setvbuf(stdout, NULL, _IOLBF, 0); /* a script that is killed keeps what it has printed */
+    setvbuf(stdout, nullptr, _IOLBF, 0); /* a script that is killed keeps what it has printed */
     lua_State *state = luaL_newstate();
     if (!state) {
         fputs("striate: out of memory\n", stderr);

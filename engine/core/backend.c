@@ -42,7 +42,7 @@ static st_status choose_instruction_set(const char **name) {
 
 /* Plug-ins lie beside the library itself. */
 static void plugin_path(const char *name, char path[PATH_MAX]) {
-    Dl_info library = {0};
+    Dl_info library = {};
     dladdr(instruction_sets, &library);
     const char *slash = strrchr(library.dli_fname, '/');
     const int folder_length = slash ? (int)(slash + 1 - library.dli_fname) : 0;
@@ -60,7 +60,7 @@ static st_status load_plugin(st_device device, const st_backend **backend) {
                        device == ST_CUDA ? "install the CUDA toolkit and run scripts/setup again"
                                          : "run scripts/setup again");
     void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    const st_backend *table = plugin ? dlsym(plugin, "st_plugin") : NULL;
+    const st_backend *table = plugin ? dlsym(plugin, "st_plugin") : nullptr;
     if (!table)
         return ST_FAIL(ST_NO_DEVICE, "the %s plug-in cannot be loaded: %s", name, dlerror());
     if (table->version != ST_BACKEND_VERSION)

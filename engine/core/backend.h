@@ -15,7 +15,7 @@ extern "C" {
 enum { ST_BACKEND_VERSION = 1 };
 
 /* Marks what each plug-in defines for itself, under the same name as the others. */
-#define ST_KERNEL __attribute__((visibility("hidden")))
+#define ST_KERNEL [[gnu::visibility("hidden")]]
 
 typedef struct {
     st_device device;

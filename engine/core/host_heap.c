@@ -8,9 +8,9 @@ enum { HUGE_PAGE = 2 << 20 };
 
 static void *allocate(size_t bytes) {
     const bool large = bytes >= HUGE_PAGE;
-    void *data = NULL;
+    void *data = nullptr;
     if (posix_memalign(&data, large ? HUGE_PAGE : ST_MARGIN, bytes) != 0)
-        return NULL;
+        return nullptr;
     /* Faulting in small pages costs more than most kernels that fill them. */
     if (large)
         (void)madvise(data, bytes, MADV_HUGEPAGE);

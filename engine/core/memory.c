@@ -32,7 +32,7 @@ static void release_blocks(st_block *block) {
 
 /* Gives back a heap's oldest cached blocks until `limit` bytes or fewer are left. */
 static void trim_cache(const st_heap *heap, size_t limit) {
-    st_block *dropped = NULL;
+    st_block *dropped = nullptr;
     size_t kept_bytes = 0;
     int kept_blocks = 0;
     pthread_mutex_lock(&lock);
@@ -76,7 +76,7 @@ static st_block *reuse(const st_heap *heap, size_t bytes) {
 static st_block *allocate(const st_heap *heap, size_t bytes) {
     st_block *block = malloc(sizeof *block);
     if (!block)
-        return NULL;
+        return nullptr;
     const size_t with_margins = ST_MARGIN + bytes + ST_MARGIN;
     char *start = heap->allocate(with_margins);
     if (!start) {
@@ -85,7 +85,7 @@ static st_block *allocate(const st_heap *heap, size_t bytes) {
     }
     if (!start) {
         free(block);
-        return NULL;
+        return nullptr;
     }
     *block = (st_block){.data = start + ST_MARGIN, .capacity = bytes, .heap = heap};
     return block;
@@ -93,7 +93,7 @@ static st_block *allocate(const st_heap *heap, size_t bytes) {
 
 st_status st_block_new(const st_heap *heap, int64_t count, size_t size, st_block **block) {
     const double wanted = (double)count * (double)size;
-    st_block *found = NULL;
+    st_block *found = nullptr;
     if (count >= 0 && wanted < 0x1p60) {
         const size_t bytes = st_round_up(st_max(count * (int64_t)size, 1), ST_MARGIN);
         found = reuse(heap, bytes);
@@ -103,7 +103,7 @@ st_status st_block_new(const st_heap *heap, int64_t count, size_t size, st_block
     if (!found)
         return ST_FAIL(ST_NO_MEMORY, "out of %s memory: no room for %.1f MB more", heap->name,
                        wanted / 1e6);
-    found->next = NULL;
+    found->next = nullptr;
     pthread_mutex_lock(&lock);
     live_bytes += (int64_t)found->capacity;
     peak_bytes = st_max(peak_bytes, live_bytes);
@@ -128,11 +128,11 @@ void st_block_free(st_block *block) {
 }
 
 void *st_arena_take(st_arena *arena, int64_t count, size_t size) {
-    st_block *block = NULL;
+    st_block *block = nullptr;
     if (arena->status == ST_OK)
         arena->status = st_block_new(arena->heap, count, size, &block);
     if (!block)
-        return NULL;
+        return nullptr;
     block->next = arena->blocks;
     arena->blocks = block;
     return block->data;
@@ -140,7 +140,7 @@ void *st_arena_take(st_arena *arena, int64_t count, size_t size) {
 
 void *st_arena_take_zeros(st_arena *arena, int64_t count, size_t size) {
     void *data = st_arena_take(arena, count, size);
-    return data ? memset(data, 0, (size_t)count * size) : NULL;
+    return data ? memset(data, 0, (size_t)count * size) : nullptr;
 }
 
 void *st_arena_upload(st_arena *arena, const void *values, int64_t count, size_t size) {

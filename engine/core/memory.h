@@ -11,7 +11,7 @@ extern "C" {
 typedef struct {
     const char *name;
     size_t cache_limit;              /* the most freed bytes to keep for reuse */
-    void *(*allocate)(size_t bytes); /* aligned to ST_MARGIN; NULL if there is no room */
+    void *(*allocate)(size_t bytes); /* aligned to ST_MARGIN; nullptr if there is no room */
     void (*release)(void *data);
 
     /* `upload` returns once its source may be reused, and `download` once its target is filled. */
@@ -56,7 +56,7 @@ typedef struct {
 
 /* Declares an arena that is freed when it goes out of scope. */
 #define ST_ARENA(name, heap)                                                                       \
-    __attribute__((cleanup(st_arena_free))) st_arena name = {(heap), NULL, ST_OK}
+    [[gnu::cleanup(st_arena_free)]] st_arena name = {(heap), nullptr, ST_OK}
 
 void *st_arena_take(st_arena *arena, int64_t count, size_t size);
 

@@ -34,7 +34,7 @@ static void record_failure(shared_loop *loop, int64_t index, st_status status) {
 
 static void take_turns(shared_loop *loop) {
     ST_ARENA(arena, &st_host_heap);
-    void *scratch = loop->scratch_bytes ? st_arena_take(&arena, 1, loop->scratch_bytes) : NULL;
+    void *scratch = loop->scratch_bytes ? st_arena_take(&arena, 1, loop->scratch_bytes) : nullptr;
     while (true) {
         const int64_t first = atomic_fetch_add(&loop->next, loop->turn);
         for (int64_t index = first; index < first + loop->turn; index++) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[ST_MESSAGE_CAPACITY];
+static thread_local char message[ST_MESSAGE_CAPACITY];
 static atomic_bool interrupted;
 
 const char *st_version(void) {

@@ -22,7 +22,7 @@ enum { ST_MESSAGE_CAPACITY = 2048 };
 #define ST_FAIL(status, ...) (st_set_error(__VA_ARGS__), (status))
 
 /* st_error() may be among the arguments, to add to the message. */
-__attribute__((format(printf, 1, 2))) void st_set_error(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void st_set_error(const char *format, ...);
 
 /* Fails once st_interrupt() has been called. Long loops ask several times a second. */
 st_status st_check_interrupt(void);

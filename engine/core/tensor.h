@@ -17,11 +17,11 @@ static inline void st_tensor_drop(st_tensor **tensor) {
 }
 
 /* Declares a tensor that is freed when it goes out of scope, unless st_tensor_move takes it. */
-#define ST_TENSOR(name) __attribute__((cleanup(st_tensor_drop))) st_tensor *name = NULL
+#define ST_TENSOR(name) [[gnu::cleanup(st_tensor_drop)]] st_tensor *name = nullptr
 
 static inline st_tensor *st_tensor_move(st_tensor **tensor) {
     st_tensor *moved = *tensor;
-    *tensor = NULL;
+    *tensor = nullptr;
     return moved;
 }
 

@@ -126,7 +126,7 @@ static void match_row(const st_matching *matching, const plane_pair *planes, int
         const int room = planes->columns - x;
         const mask active = vec_less(vec_splat(matching->threshold), vec_load(activity + x)) &
                             vec_less(vec_lane_numbers(), vec_splat((float)room));
-        vec result = {0};
+        vec result = {};
         if (mask_bits(active)) {
             if (!has_terms)
                 find_terms(matching, planes, row, terms, terms + planes->shifts.count * width);
@@ -209,7 +209,7 @@ static vec match_units(const st_matching *matching, const plane_pair *planes,
     const int shifts = planes->shifts.count;
     vec *own = costs + shifts;
     vec *other = own + st_round_up(taps, LANES);
-    vec activity = {0};
+    vec activity = {};
     for (int down = -matching->rows; down <= matching->rows; down++) {
         load_stretches(planes->own, planes, units, down, -window, taps, own);
         load_stretches(planes->other, planes, units, down, planes->leftmost - window,

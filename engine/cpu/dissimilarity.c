@@ -19,8 +19,7 @@ static const float *row_of(const row_job *job, int64_t row) {
     return st_row_block(job->source, row, 1).values;
 }
 
-static st_status fingerprint_row(const void *job, int64_t row, void *scratch) {
-    (void)scratch;
+static st_status fingerprint_row(const void *job, int64_t row, void *) {
     const row_job *work = job;
     const float *values = row_of(work, row);
     uint64_t sum = 0;
@@ -40,7 +39,7 @@ st_status kernel_fingerprint_rows(st_matrix source, uint64_t *fingerprints) {
 /* The sum of a row's values or of their squares, in double. */
 static inline double sum_row(const row_job *job, int64_t row, bool squares) {
     const float *values = row_of(job, row);
-    double sums[SUMS] = {0}, total = 0;
+    double sums[SUMS] = {}, total = 0;
     for (int64_t first = 0; first < job->source.columns; first += SUMS)
         for (int64_t i = 0; i < st_min(SUMS, job->source.columns - first); i++)
             sums[i] += (double)values[first + i] * (squares ? values[first + i] : 1);
@@ -49,8 +48,7 @@ static inline double sum_row(const row_job *job, int64_t row, bool squares) {
     return total;
 }
 
-static st_status square_row(const void *job, int64_t row, void *scratch) {
-    (void)scratch;
+static st_status square_row(const void *job, int64_t row, void *) {
     const row_job *work = job;
     ((float *)work->results)[row] = (float)sum_row(work, row, true);
     return ST_OK;
@@ -60,8 +58,7 @@ st_status kernel_row_norms(st_matrix source, float *norms) {
     return st_parallel_for(source.rows, 0, square_row, &(row_job){source, norms});
 }
 
-static st_status average_row(const void *job, int64_t row, void *scratch) {
-    (void)scratch;
+static st_status average_row(const void *job, int64_t row, void *) {
     const row_job *work = job;
     ((double *)work->results)[row] = sum_row(work, row, false) / (double)work->source.columns;
     return ST_OK;
@@ -77,8 +74,7 @@ typedef struct {
 } gram_job;
 
 /* Sets a strip of the lower triangle's columns, and its mirror image. */
-static st_status compare_strip(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status compare_strip(const void *job, int64_t index, void *) {
     const gram_job work = *(const gram_job *)job;
     const double *gram = work.gram.values;
     float *result = work.result.values;

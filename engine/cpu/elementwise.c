@@ -4,7 +4,7 @@
 
 /* glibc has vector forms of these, but declares them only under -ffast-math, which loses NaN. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 35 && !defined(__clang__)
-#define VECTOR_FORM __attribute__((simd("notinbranch")))
+#define VECTOR_FORM [[gnu::simd("notinbranch")]]
 VECTOR_FORM float expf(float), logf(float), sinf(float), cosf(float), tanf(float), tanhf(float);
 VECTOR_FORM float powf(float, float), atan2f(float, float);
 #endif
@@ -28,7 +28,7 @@ typedef struct {
 } cursor;
 
 static cursor cursor_at(const st_walk *walk, const st_strided *operand, int64_t position) {
-    cursor at = {0};
+    cursor at = {};
     for (int dim = walk->dims - 1; dim >= 0 && position > 0; dim--) {
         at.index[dim] = position % walk->shape[dim];
         at.offset += at.index[dim] * operand->stride[dim];
@@ -76,14 +76,14 @@ static void transfer(const st_walk *walk, const st_strided *operand, int64_t fir
     }
 }
 
-/* An operand's values from `first` on, or NULL unless `count` of them are adjacent. */
+/* An operand's values from `first` on, or nullptr unless `count` of them are adjacent. */
 static float *adjacent_values(const st_walk *walk, const st_strided *operand, int64_t first,
                               int64_t count) {
     if (operand->is_dense)
         return operand->data + first;
     const int last = walk->dims - 1;
     if (operand->stride[last] != 1 || first % walk->shape[last] + count > walk->shape[last])
-        return NULL;
+        return nullptr;
     return operand->data + cursor_at(walk, operand, first).offset;
 }
 
@@ -109,12 +109,11 @@ static void operate_on_tile(st_operation operation, const float *const inputs[ST
             operate((st_operation)known, inputs, count, output);
 }
 
-static st_status walk_part(const void *context, int64_t task, void *scratch) {
-    (void)scratch;
+static st_status walk_part(const void *context, int64_t task, void *) {
     const elementwise_job *job = context;
     const st_walk *walk = job->walk;
     const int64_t start = task * VALUES_A_TASK, end = st_min(start + VALUES_A_TASK, walk->count);
-    _Alignas(vec) float tiles[ST_MOST_INPUTS][TILE], results[TILE + LANES];
+    alignas(vec) float tiles[ST_MOST_INPUTS][TILE], results[TILE + LANES];
     static const float unused[TILE];
     const float *inputs[ST_MOST_INPUTS] = {unused, unused, unused};
     for (int i = 0; i < walk->inputs; i++)
@@ -139,8 +138,7 @@ static st_status walk_part(const void *context, int64_t task, void *scratch) {
 
 /* Square by square, so that whole cache lines are both read and written. At an edge, a square
  * moves back to overlap the one before it. */
-static st_status transpose_strip(const void *context, int64_t task, void *scratch) {
-    (void)scratch;
+static st_status transpose_strip(const void *context, int64_t task, void *) {
     const st_walk *walk = context;
     const int last = walk->dims - 1;
     const int64_t rows = walk->shape[last - 1], columns = walk->shape[last];

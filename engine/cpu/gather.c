@@ -11,8 +11,7 @@ typedef struct {
     float *values;
 } gather_job;
 
-static st_status gather_slices(const void *context, int64_t task, void *scratch) {
-    (void)scratch;
+static st_status gather_slices(const void *context, int64_t task, void *) {
     const gather_job job = *(const gather_job *)context;
     const int64_t inner = job.lines.inner, first = task * job.slices_a_task;
     const int64_t end = st_min(first + job.slices_a_task, job.lines.outer * job.count);
@@ -32,7 +31,7 @@ static st_status gather_slices(const void *context, int64_t task, void *scratch)
 }
 
 st_status kernel_gather(st_lines lines, const int64_t *places, int64_t count, float *values) {
-    gather_job job = {lines, places, count, st_parts(VALUES_A_TASK, lines.inner), NULL};
+    gather_job job = {lines, places, count, st_parts(VALUES_A_TASK, lines.inner), nullptr};
     job.values = values;
     return st_parallel_for(st_parts(lines.outer * count, job.slices_a_task), 0, gather_slices,
                            &job);

@@ -18,7 +18,7 @@ typedef struct {
 static void respond(const st_filter_bank *bank, const int64_t filters[GROUP], const float *corners,
                     const st_level *source, vec responses[GROUP]) {
     const int size = bank->size;
-    vec sums[GROUP] = {0};
+    vec sums[GROUP] = {};
     for (int feature = 0; feature < bank->features; feature++) {
         const float *patch = corners + (int64_t)feature * st_level_cells(source);
         const vec corner = vec_load(patch);
@@ -40,8 +40,7 @@ static void respond(const st_filter_bank *bank, const int64_t filters[GROUP], co
     memcpy(responses, sums, sizeof sums);
 }
 
-static st_status correlate_row(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status correlate_row(const void *job, int64_t index, void *) {
     const level_job *work = job;
     const st_map *input = work->input, *output = work->output;
     const st_level *level = &output->shape.level[work->level];

@@ -14,8 +14,7 @@ static vec with_sign_of(vec signs, vec magnitudes) {
     return (vec)(((ivec)signs & INT32_MIN) | (ivec)magnitudes);
 }
 
-static st_status squash_run(const void *job, int64_t run, void *scratch) {
-    (void)scratch;
+static st_status squash_run(const void *job, int64_t run, void *) {
     const squash_job *work = job;
     const st_matrix sources = st_row_block(work->sources, run * ST_SQUASH_RUN, ST_SQUASH_RUN);
     const st_matrix squashed = st_row_block(work->squashed, run * ST_SQUASH_RUN, ST_SQUASH_RUN);
@@ -26,7 +25,7 @@ static st_status squash_run(const void *job, int64_t run, void *scratch) {
         const int64_t room = sources.columns - column;
         const float *source = (const float *)sources.values + column;
         float *target = (float *)squashed.values + column;
-        vec squares = {0}, sizes = {0}, product = vec_splat(1);
+        vec squares = {}, sizes = {}, product = vec_splat(1);
         for (int64_t row = 0; row < sources.rows; row++) {
             const vec y = vec_load(source + row * sources.pitch);
             const vec factor = 0.5F + 0.5F * vec_exp(-2 * vec_abs(y));

@@ -84,7 +84,7 @@ static st_status transform_window(const void *job, int64_t index, void *scratch)
 
     const float mean = sum_area(values, pitch, window.rows, window.columns) /
                        (float)(window.rows * window.columns);
-    const padded_plane re = {values, pitch, window.rows, window.columns, mean}, none = {0};
+    const padded_plane re = {values, pitch, window.rows, window.columns, mean}, none = {};
 
     /* Conjugated and scaled, so that the same transform leads back. */
     const float scale = 1.0F / (ST_TILE * ST_TILE);
@@ -162,7 +162,7 @@ static void add_area(const strip *responses, int left, st_area area, st_complex 
     if (left >= area.left + area.columns || left + LANES <= area.left)
         return;
     const st_complex *rows = responses->at + area.top;
-    st_complex even = {0}, odd = {0}; /* two chains, to hide the latency of adding */
+    st_complex even = {}, odd = {}; /* two chains, to hide the latency of adding */
     for (int y = 0; y + 1 < area.rows; y += 2) {
         add_magnitudes(&even, rows[y]);
         add_magnitudes(&odd, rows[y + 1]);

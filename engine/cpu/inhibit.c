@@ -22,8 +22,7 @@ static vec find_cutoff(const float *activity, int64_t plane_cells, int features,
     return vec_min(least + level * (most - least), most);
 }
 
-static st_status inhibit_band(const void *context, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status inhibit_band(const void *context, int64_t index, void *) {
     const inhibit_job *job = context;
     const st_map *input = job->input, *output = job->output;
     const band at = band_at(input, 1, BAND_ROWS, index);
@@ -32,7 +31,7 @@ static st_status inhibit_band(const void *context, int64_t index, void *scratch)
     const int64_t start =
         st_map_plane(input, at.view, at.level, 0) + (int64_t)at.first_row * level->columns;
     const int64_t end = start + (int64_t)at.rows * level->columns;
-    const vec zero = {0};
+    const vec zero = {};
     for (int64_t place = start; place < end; place += LANES) {
         const vec cutoff =
             find_cutoff(input->activity + place, plane_cells, input->shape.features, job->level);

@@ -36,8 +36,7 @@ typedef struct {
     st_rows output;
 } flatten_job;
 
-static st_status flatten_plane(const void *context, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status flatten_plane(const void *context, int64_t index, void *) {
     const flatten_job *job = context;
     const st_map *input = job->input;
     const band at = band_at(input, input->shape.features, ALL_ROWS, index);

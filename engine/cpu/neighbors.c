@@ -63,7 +63,7 @@ static float find_cutoff(const float *values, int64_t count, int64_t wanted) {
 }
 
 static double squared_distance(const float *a, const float *b, int64_t count) {
-    double sums[LANES] = {0}, total = 0;
+    double sums[LANES] = {}, total = 0;
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES)
         for (int lane = 0; lane < LANES; lane++) {

@@ -125,7 +125,7 @@ static st_status pool_band(const void *context, int64_t index, void *scratch) {
             continue;
 
         const vec cutoff = maximum - vec_abs(maximum) * ST_TIE;
-        vec winning_scale = {0};
+        vec winning_scale = {};
         for (int scale = scales - 1; scale >= 0; scale--)
             winning_scale = vec_select(vec_less_equal(cutoff, maxima[scale * width + x]),
                                        vec_splat((float)scale), winning_scale);
@@ -151,7 +151,7 @@ st_status kernel_pool(const st_map *input, const st_pooling *pooling, const st_m
     const int64_t vectors =
         (int64_t)pooling->scales * widest_level(output) + st_round_up(widest_level(input), LANES);
     return st_parallel_for(band_count(output, output->shape.features, LANES), vectors * sizeof(vec),
-                           pool_band, &(pool_job){input, output, pooling, contest, NULL});
+                           pool_band, &(pool_job){input, output, pooling, contest, nullptr});
 }
 
 static inline vec raise_maxima(vec maxima, const float *values, int64_t count) {
@@ -172,8 +172,7 @@ static float largest_of(const float *plane, int64_t width, st_region region) {
     return vec_largest(maxima);
 }
 
-static st_status find_peak(const void *context, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status find_peak(const void *context, int64_t index, void *) {
     const pool_job *job = context;
     const st_shape *shape = &job->input->shape;
     const int view = (int)(index / shape->features);
@@ -210,8 +209,7 @@ st_status kernel_peak(const st_map *input, const st_region *regions, st_contest 
                            &(pool_job){.input = input, .contest = contest, .regions = regions});
 }
 
-static st_status carry_plane(const void *context, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status carry_plane(const void *context, int64_t index, void *) {
     const pool_job *job = context;
     const band at = band_at(job->output, job->output->shape.features, ALL_ROWS, index);
     const int64_t start = st_map_plane(job->output, at.view, at.level, at.feature);

@@ -10,8 +10,7 @@ typedef struct {
     float *sums;
 } region_job;
 
-static st_status sum_feature(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status sum_feature(const void *job, int64_t index, void *) {
     const region_job *work = job;
     const st_map *input = work->input;
     const int view = (int)(index / input->shape.features);

@@ -18,7 +18,7 @@ typedef struct {
     st_lines lines;
     const double *centres;
     int64_t piece_length, pieces, bundles, units, units_a_task;
-    st_partial *partials; /* line x piece; NULL if lines are in one piece */
+    st_partial *partials; /* line x piece; nullptr if lines are in one piece */
     double *results;
 } reduce_job;
 
@@ -31,7 +31,7 @@ ALWAYS_INLINE double sum_run(const float *values, int64_t count, bool squared, d
     double total = 0;
     int64_t i = 0;
     if (count >= WIDTH) {
-        double sums[WIDTH] = {0};
+        double sums[WIDTH] = {};
         for (; i + WIDTH <= count; i += WIDTH)
             for (int lane = 0; lane < WIDTH; lane++)
                 sums[lane] += term(values[i + lane], squared, centre);
@@ -103,7 +103,7 @@ typedef struct {
 
 static void reduce_run(const reduce_job *job, patch run) {
     const double centre = job->centres ? job->centres[run.first_line] : 0;
-    st_partial found = {0};
+    st_partial found = {};
     if (st_seeks_extreme(job->reduction))
         found = extreme_of_run(job->reduction, run.values, run.length);
     else if (st_sums_squares(job->reduction))
@@ -166,8 +166,7 @@ static void reduce_patch(const reduce_job *job, int64_t outer, int64_t piece, in
         sum_bundle(job, part, false);
 }
 
-static st_status reduce_units(const void *context, int64_t task, void *scratch) {
-    (void)scratch;
+static st_status reduce_units(const void *context, int64_t task, void *) {
     const reduce_job *job = context;
     const int64_t first = task * job->units_a_task, each = job->pieces * job->bundles;
     for (int64_t unit = first; unit < st_min(first + job->units_a_task, job->units); unit++) {

@@ -27,7 +27,7 @@ static axis_table table_from(const st_resampling *resampling, int first, int cou
 
 ALWAYS_INLINE void sum_strip(const float *source, int64_t pitch, const float *weights, int taps,
                              int vectors, vec *tiles) {
-    vec sums[CHAINS] = {0};
+    vec sums[CHAINS] = {};
     for (int tap = 0; tap < taps; tap++, source += pitch)
         for (int64_t i = 0; i < vectors; i++)
             sums[i] += weights[tap] * vec_load(source + i * LANES);

@@ -29,8 +29,7 @@ static int64_t rows_a_task(const row_pass *pass) {
     return st_parts(TASK_VALUES, st_max(pass->source.columns, 1));
 }
 
-static st_status visit_rows(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status visit_rows(const void *job, int64_t index, void *) {
     const row_pass *pass = job;
     const int64_t count = rows_a_task(pass);
     const int64_t end = st_min((index + 1) * count, pass->source.rows);
@@ -97,13 +96,12 @@ static int64_t strip_columns(st_matrix source) {
                   STRIP_COLUMNS);
 }
 
-static st_status average_strip(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status average_strip(const void *job, int64_t index, void *) {
     const row_pass *pass = job;
     const int64_t width = strip_columns(pass->source), first = index * width;
     const st_matrix strip = st_column_block(pass->source, first, width);
-    const double *centres = pass->offsets ? pass->offsets + first : NULL;
-    double sums[STRIP_COLUMNS] = {0};
+    const double *centres = pass->offsets ? pass->offsets + first : nullptr;
+    double sums[STRIP_COLUMNS] = {};
     for (int64_t row = 0; row < strip.rows; row++) {
         const float *values = row_of(strip, row);
         for (int64_t i = 0; i < strip.columns; i++)
@@ -181,7 +179,7 @@ st_status kernel_scale_rows(st_matrix matrix, const double *factors) {
 /* In double, where no float's square overflows or vanishes. */
 static double squared_length(const float *values, int64_t count) {
     enum { SUMS = 16 }; /* independent, so that they can be the lanes of vectors */
-    double sums[SUMS] = {0}, total = 0;
+    double sums[SUMS] = {}, total = 0;
     int64_t i = 0;
     for (; i + SUMS <= count; i += SUMS)
         for (int k = 0; k < SUMS; k++)
@@ -210,8 +208,7 @@ typedef struct {
     float *results;
 } log_job;
 
-static st_status log_run(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status log_run(const void *job, int64_t index, void *) {
     const log_job work = *(const log_job *)job;
     const int64_t end = st_min((index + 1) * TASK_VALUES, work.count);
     for (int64_t i = index * TASK_VALUES; i < end; i++)

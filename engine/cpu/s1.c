@@ -22,7 +22,7 @@ enum {
 };
 
 /* Below this, a part is only the rounding of its filter's weights. */
-#define NEGLIGIBLE_WEIGHT 1e-7F
+constexpr float NEGLIGIBLE_WEIGHT = 1e-7F;
 
 /* Up to TILE_PARTS parts of one parity. */
 typedef struct {
@@ -110,7 +110,7 @@ static void fold_row(const st_gabors *gabors, const float *row, vec *folded) {
     const int size = gabors->size;
     const bool squares = gabors->normalize == ST_BY_L2;
     vec *odd = folded + folded_side(size, false);
-    vec energy = {0};
+    vec energy = {};
     for (int i = 0; i < size / 2; i++) {
         const vec near = vec_load(row + i);
         const vec far = vec_load(row + size - 1 - i);
@@ -173,7 +173,7 @@ ALWAYS_INLINE void correlate_parts(const part_group *group, bool odd_down, int s
 static void correlate_tile(const gabor_job *job, const vec *folded, filter_sums *sums) {
     const int size = job->gabors->size;
     for (int filter = 0; filter < distinct_filters(job->gabors); filter++)
-        sums[filter] = (filter_sums){0};
+        sums[filter] = (filter_sums){};
     for (const part_group *group = job->groups; group < job->groups + job->group_count; group++) {
         if (group->parity & ODD_DOWN)
             correlate_parts(group, true, size, folded, sums);
@@ -186,7 +186,7 @@ static void correlate_tile(const gabor_job *job, const vec *folded, filter_sums 
 static void find_scales(const st_gabors *gabors, const vec *folded, vec scales[TILE_ROWS]) {
     const int size = gabors->size;
     const int64_t pitch = folded_length(size);
-    vec energy[TILE_ROWS] = {0};
+    vec energy[TILE_ROWS] = {};
     for (int j = 0; j < size; j++)
         for (int row = 0; row < TILE_ROWS; row++)
             energy[row] += folded[(row + j) * pitch + size];

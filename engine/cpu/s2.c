@@ -54,7 +54,7 @@ static void sum_energy(const st_map *input, const st_patch *corner, int rows, in
     const int places = width - size + 1;
     for (int row = 0; row < rows; row++, energy += places) {
         for (int x = 0; x < width; x += LANES) {
-            vec sum = {0};
+            vec sum = {};
             for (int feature = 0; feature < input->shape.features; feature++) {
                 const float *source = input->activity + st_patch_row(input, corner, feature, row);
                 for (int64_t i = 0; i < size; i++)
@@ -63,7 +63,7 @@ static void sum_energy(const st_map *input, const st_patch *corner, int rows, in
             vec_store(columns + x, sum);
         }
         for (int x = 0; x < places; x += LANES) {
-            vec sum = {0};
+            vec sum = {};
             for (int i = 0; i < size; i++)
                 sum += vec_load(columns + x + i);
             vec_store_upto(energy + x, sum, places - x);
@@ -78,7 +78,7 @@ typedef struct {
 ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed, int size,
                              const packed_unit *const corners[TILE_PLACES],
                              const st_template_unit *unit, int lane, place_sums *result) {
-    place_sums sums[TILE_PLACES] = {0};
+    place_sums sums[TILE_PLACES] = {};
     for (int64_t row = 0; row < size; row++) {
         const int64_t end = row * packed->pitch + packed->run;
         for (int64_t i = row * packed->pitch; i < end; i++, unit++) {
@@ -109,7 +109,7 @@ ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed
 ALWAYS_INLINE unsigned respond(st_comparison comparison, const st_dictionary *dictionary,
                                int first_template, float energy, float units, place_sums sums,
                                vec *response) {
-    const vec zero = {0};
+    const vec zero = {};
     const vec sharpness = vec_load(dictionary->sharpness + first_template);
     const vec squares = energy + vec_load(dictionary->energy + first_template);
     const vec shape = vec_max(squares - 2 * sums.total, zero) * sharpness;
@@ -227,7 +227,7 @@ static st_status match_band(const void *context, int64_t index, void *scratch) {
         task.first_template = output->first_feature + feature;
         float *target = output->activity + st_map_plane(output, at.view, at.level, feature) +
                         (int64_t)at.first_row * level->columns;
-        vec tile[LANES] = {0};
+        vec tile[LANES] = {};
         for (task.first_place = 0; task.first_place < places; task.first_place += LANES) {
             task.places = (int)st_min(LANES, places - task.first_place);
             match_places(job, &packed, &task, tile);

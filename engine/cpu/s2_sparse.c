@@ -34,7 +34,7 @@ static inline int64_t offset_of(const placed_template *placed, const st_afferent
 
 static void sum_shapes(const placed_template *placed, const float *activity,
                        const strip strips[TILE_STRIPS], vec shapes[TILE_STRIPS]) {
-    vec sums[TILE_STRIPS] = {0};
+    vec sums[TILE_STRIPS] = {};
     for (const st_afferent *unit = placed->afferents; unit < placed->end; unit++) {
         const float *source = activity + offset_of(placed, unit);
 #pragma GCC unroll 8
@@ -54,7 +54,7 @@ typedef struct {
 /* Of x = delta - centre. */
 static moments sum_moments(const sparse_job *job, const placed_template *placed, int64_t corner,
                            vec centre) {
-    moments sums = {0};
+    moments sums = {};
     for (const st_afferent *unit = placed->afferents; unit < placed->end; unit++) {
         const int64_t at = corner + offset_of(placed, unit);
         const vec weight = job->dictionary->weighted
@@ -70,7 +70,7 @@ static moments sum_moments(const sparse_job *job, const placed_template *placed,
 
 static vec depth_factor(const sparse_job *job, const placed_template *placed, int64_t corner) {
     const st_dictionary *dictionary = job->dictionary;
-    const vec zero = {0};
+    const vec zero = {};
     const moments plain = sum_moments(job, placed, corner, zero);
     const vec mean = plain.first / vec_max(plain.total, vec_splat(ST_LEAST_WEIGHT));
     const vec spread = sum_moments(job, placed, corner, mean).second;
@@ -130,8 +130,7 @@ static int template_groups(const st_map *output) {
     return (int)st_parts(output->shape.features, TASK_TEMPLATES);
 }
 
-static st_status match_group(const void *context, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status match_group(const void *context, int64_t index, void *) {
     const sparse_job *job = context;
     const band at = band_at(job->output, template_groups(job->output), ALL_ROWS, index);
     const int first = at.feature * TASK_TEMPLATES;

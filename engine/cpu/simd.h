@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* For helpers whose arguments are constants that must shape the code of their caller. */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 #if defined(__AVX512F__)
 #include "cpu/simd/avx512.h"
@@ -18,10 +18,10 @@
 #include "cpu/simd/baseline.h"
 #endif
 
-typedef int32_t ivec __attribute__((vector_size(sizeof(vec))));
+typedef int32_t ivec [[gnu::vector_size(sizeof(vec))]];
 
 static inline vec vec_splat(float value) {
-    return value - (vec){0}; /* unlike + 0, this is free: it cannot change the sign of a zero */
+    return value - (vec){}; /* unlike + 0, this is free: it cannot change the sign of a zero */
 }
 
 /* 0, 1, 2, ... */

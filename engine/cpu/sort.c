@@ -27,7 +27,7 @@ static void insertion_sort(uint64_t *keys, int64_t count) {
 
 /* A stable sort by the byte at `shift`. */
 static void distribute(const uint64_t *keys, int64_t count, int shift, uint64_t *sorted) {
-    uint32_t starts[RADIX + 1] = {0};
+    uint32_t starts[RADIX + 1] = {};
     for (int64_t i = 0; i < count; i++)
         starts[(keys[i] >> shift) % RADIX + 1]++;
     for (int digit = 1; digit < RADIX; digit++)

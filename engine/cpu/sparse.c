@@ -9,7 +9,7 @@ enum {
     STRIP_VECTORS = 32 / LANES, /* of a row at a time: two cache lines */
 };
 
-typedef double double_vec __attribute__((vector_size(sizeof(vec))));
+typedef double double_vec [[gnu::vector_size(sizeof(vec))]];
 
 /* Both precisions share the code below: for doubles, a `vec` is only their bytes. */
 ALWAYS_INLINE vec add_scaled(vec sum, double factor, vec values, st_precision precision) {
@@ -31,7 +31,7 @@ ALWAYS_INLINE float *row_of(st_matrix matrix, int64_t row, st_precision precisio
 ALWAYS_INLINE void multiply_strip(const st_sparse_product *product, int64_t row, int64_t first,
                                   int64_t vectors, st_precision precision) {
     const st_sparse sparse = product->sparse;
-    vec sums[STRIP_VECTORS] = {0};
+    vec sums[STRIP_VECTORS] = {};
     for (int64_t entry = sparse.starts[row]; entry < sparse.starts[row + 1]; entry++) {
         const float *source = row_of(product->source, sparse.columns[entry], precision) + first;
         const double value = precision == ST_DOUBLE ? sparse.doubles[entry] : sparse.floats[entry];
@@ -66,8 +66,7 @@ ALWAYS_INLINE void multiply_rows_as(const st_sparse_product *product, int64_t fi
     }
 }
 
-static st_status multiply_rows(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status multiply_rows(const void *job, int64_t index, void *) {
     const st_sparse_product product = *(const st_sparse_product *)job;
     if (product.target.precision == ST_DOUBLE)
         multiply_rows_as(&product, index * TASK_ROWS, ST_DOUBLE);
@@ -87,8 +86,7 @@ typedef struct {
 } gram_job;
 
 /* Row j of A'A is the sum over i of A[i][j] times row i of A. */
-static st_status sum_gram_row(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status sum_gram_row(const void *job, int64_t index, void *) {
     const gram_job work = *(const gram_job *)job;
     const st_sparse a = work.a, users = work.a_transposed;
     const int64_t first = work.first, row = first + index;

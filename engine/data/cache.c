@@ -38,8 +38,7 @@ typedef struct {
     int64_t first_view;
 } reading;
 
-static st_status read_original(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status read_original(const void *job, int64_t index, void *) {
     const reading *work = job;
     const st_dataset *original = work->cache->original;
     const int64_t view = work->first_view + index;

@@ -11,7 +11,7 @@ st_status st_dataset_new(const st_source *source, int64_t size, int eyes, size_t
         return ST_FAIL(ST_INVALID, "a dataset needs at least one image");
     if (eyes != 1 && eyes != 2)
         return ST_FAIL(ST_INVALID, "a dataset has 1 or 2 eyes, not %d", eyes);
-    st_arena memory = {&st_host_heap, NULL, ST_OK};
+    st_arena memory = {&st_host_heap, nullptr, ST_OK};
     st_dataset *made = st_arena_take(&memory, 1, bytes);
     ST_TRY(memory.status);
     memset(made, 0, bytes);

@@ -31,7 +31,7 @@ static inline void st_dataset_drop(st_dataset **data) {
 
 /* Declares a dataset that is freed when it goes out of scope; give out st_dataset_retain() of it.
  */
-#define ST_DATASET(name) __attribute__((cleanup(st_dataset_drop))) st_dataset *name = NULL
+#define ST_DATASET(name) [[gnu::cleanup(st_dataset_drop)]] st_dataset *name = nullptr
 
 st_dataset *st_dataset_retain(st_dataset *data);
 

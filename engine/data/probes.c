@@ -17,11 +17,11 @@ enum {
 };
 
 /* A cost is |a - b|^2 / (|a|^2 + |b|^2) for two windows less their means: 1 for unrelated ones. */
-#define WORST_COST 0.2F
-#define RIVAL_RATIO 2.0F    /* any other place must cost this many times as much... */
-#define RIVAL_MARGIN 0.02F  /* ...and this much more */
-#define FAINTEST_EDGE 0.02F /* of the strongest in its row */
-#define NEIGHBOR_GAP 1.0F   /* the pixels by which two probes may differ and yet agree */
+constexpr float WORST_COST = 0.2F;
+constexpr float RIVAL_RATIO = 2.0F;    /* any other place must cost this many times as much... */
+constexpr float RIVAL_MARGIN = 0.02F;  /* ...and this much more */
+constexpr float FAINTEST_EDGE = 0.02F; /* of the strongest in its row */
+constexpr float NEIGHBOR_GAP = 1.0F;   /* the pixels by which two probes may differ and yet agree */
 
 typedef struct {
     int rows, columns;
@@ -64,8 +64,8 @@ static void measure_band(const plane *image, int top, band *strip) {
     strip->values = image->values + (int64_t)top * columns;
     strip->columns = columns;
     strip->windows = columns - WIDTH + 1;
-    float sums[MOST_COLUMNS] = {0};
-    float squares[MOST_COLUMNS] = {0};
+    float sums[MOST_COLUMNS] = {};
+    float squares[MOST_COLUMNS] = {};
     for (int row = 0; row < HEIGHT; row++) {
         for (int column = 0; column < columns; column++) {
             const float value = strip->values[row * columns + column];

@@ -36,7 +36,7 @@ st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t s
     ST_TRY(made->memory.status);
 
     /* A selection from a selection goes straight to the source, so that chains never grow. */
-    const selection *outer = whole->source == &source ? (const selection *)whole : NULL;
+    const selection *outer = whole->source == &source ? (const selection *)whole : nullptr;
     for (int64_t i = 0; i < size; i++) {
         if (indices[i] < 0 || indices[i] >= whole->size)
             return ST_FAIL(ST_INVALID, "a dataset of %" PRId64 " has no item %" PRId64, whole->size,

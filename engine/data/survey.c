@@ -28,8 +28,7 @@ static double base_scale(const st_survey *survey, int64_t rows, int64_t columns)
     return survey->base_columns > 0 ? survey->base_columns / (double)columns : 1;
 }
 
-static st_status survey_pair(const void *job, int64_t sample, void *scratch) {
-    (void)scratch;
+static st_status survey_pair(const void *job, int64_t sample, void *) {
     const survey_job *work = job;
     /* At random within its stretch, as even steps could meet one class alone. */
     const int64_t first = sample * work->data->size / work->pairs;

@@ -6,7 +6,6 @@
 #define STRIATE_H
 
 #ifndef ST_FFI /* LuaJIT knows these types already */
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #endif

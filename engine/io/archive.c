@@ -60,7 +60,7 @@ static st_status pack(const st_archive_entry *entries, int count, zip_source_t *
     kept_array *kept = st_arena_take(&scratch, count, sizeof *kept);
     ST_TRY(scratch.status);
     memset(kept, 0, count * sizeof *kept);
-    zip_t *zip = zip_open_from_source(packed, ZIP_TRUNCATE, NULL);
+    zip_t *zip = zip_open_from_source(packed, ZIP_TRUNCATE, nullptr);
     if (!zip)
         return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     zip_source_keep(packed); /* or closing the archive would free it */
@@ -93,7 +93,7 @@ static st_status write_packed(FILE *file, const void *content) {
 
 /* The zip is made in memory, so that it replaces a file in the same way as all other output. */
 st_status st_archive_save(const char *path, const st_archive_entry *entries, int count) {
-    zip_source_t *packed = zip_source_buffer_create(NULL, 0, 0, NULL);
+    zip_source_t *packed = zip_source_buffer_create(nullptr, 0, 0, nullptr);
     if (!packed)
         return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     st_status status = pack(entries, count, packed);
@@ -172,7 +172,7 @@ static st_status check_end(st_byte_source *source) {
 }
 
 static st_status read_text(st_archive *archive, const char *name, const char **text) {
-    __attribute__((cleanup(close_entry))) st_byte_source source = {0};
+    [[gnu::cleanup(close_entry)]] st_byte_source source = {};
     ST_TRY(open_entry(archive, name, &source));
     const int64_t length = source.bytes_left;
     if (length > LONGEST_TEXT)
@@ -187,7 +187,7 @@ static st_status read_text(st_archive *archive, const char *name, const char **t
 }
 
 static st_status read_tensor(st_archive *archive, const char *name, st_tensor **result) {
-    __attribute__((cleanup(close_entry))) st_byte_source source = {0};
+    [[gnu::cleanup(close_entry)]] st_byte_source source = {};
     ST_TRY(open_entry(archive, name, &source));
     ST_TENSOR(tensor);
     int64_t overflows;

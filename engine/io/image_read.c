@@ -14,7 +14,7 @@ static const struct {
 };
 
 static st_status choose_decoder(FILE *file, st_decoder **decode) {
-    char start[8] = {0};
+    char start[8] = {};
     const size_t length = fread(start, 1, sizeof start, file);
     if (ferror(file) || fseek(file, 0, SEEK_SET) != 0)
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
@@ -33,7 +33,7 @@ bool st_image_is_known(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return false;
-    st_decoder *decode = NULL;
+    st_decoder *decode = nullptr;
     const bool is_known = choose_decoder(file, &decode) == ST_OK;
     fclose(file);
     return is_known;
@@ -43,7 +43,7 @@ static st_status decode_file(const char *path, st_arena *memory, st_pixels *pixe
     FILE *file = fopen(path, "rb");
     if (!file)
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
-    st_decoder *decode = NULL;
+    st_decoder *decode = nullptr;
     st_status status = choose_decoder(file, &decode);
     if (status == ST_OK)
         status = decode(file, memory, pixels);

@@ -23,8 +23,7 @@ static void fail(j_common_ptr jpeg) {
 }
 
 /* libjpeg only warns of missing pixel data, and makes up grey in its place. */
-static void fail_if_pixels_are_lost(j_common_ptr jpeg, int level) {
-    (void)level;
+static void fail_if_pixels_are_lost(j_common_ptr jpeg, [[maybe_unused]] int level) {
     const int code = jpeg->err->msg_code;
     if (code == JWRN_HIT_MARKER || code == JWRN_MUST_RESYNC || code == JWRN_HUFF_BAD_CODE ||
         code == JWRN_ARITH_BAD_CODE || (code == JWRN_JPEG_EOF && !((decoder *)jpeg)->may_lack_end))

@@ -61,7 +61,7 @@ st_status st_npy_read(st_byte_source *source, int64_t *overflows, st_tensor **re
 
     /* A column-major array is the row-major one of the reversed shape, transposed. */
     int order[ST_MAX_DIMS];
-    int64_t stored_shape[ST_MAX_DIMS] = {0};
+    int64_t stored_shape[ST_MAX_DIMS] = {};
     for (int dim = 0; dim < layout.dims; dim++) {
         order[dim] = layout.is_column_major ? layout.dims - 1 - dim : dim;
         stored_shape[order[dim]] = layout.shape[dim];
@@ -88,7 +88,7 @@ static st_status read_from_file(void *file, void *target, size_t bytes) {
 
 static st_status load(const char *path, int64_t *overflows, st_tensor **result) {
     struct stat facts;
-    FILE *file = stat(path, &facts) == 0 ? fopen(path, "rbe") : NULL;
+    FILE *file = stat(path, &facts) == 0 ? fopen(path, "rbe") : nullptr;
     if (!file)
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
     st_byte_source source = {read_from_file, file,

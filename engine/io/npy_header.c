@@ -64,7 +64,7 @@ static const char *name_of_unreal(char kind) {
     case '[':
         return "records";
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -115,7 +115,7 @@ static st_status parse_shape(const char *text, st_npy_layout *layout) {
 }
 
 static st_status read_preamble(st_byte_source *source, int64_t *dictionary_size) {
-    unsigned char start[MAGIC_SIZE + 2] = {0};
+    unsigned char start[MAGIC_SIZE + 2] = {};
     if (source->bytes_left >= (int64_t)sizeof start)
         ST_TRY(st_take_bytes(source, start, sizeof start));
     if (memcmp(start, MAGIC, MAGIC_SIZE) != 0)
@@ -124,7 +124,7 @@ static st_status read_preamble(st_byte_source *source, int64_t *dictionary_size)
     if (version < 1 || version > NEWEST_VERSION)
         return ST_FAIL(ST_FILE_ERROR, "it has version %d of the .npy format, and 1 to %d are known",
                        version, NEWEST_VERSION);
-    unsigned char size[4] = {0};
+    unsigned char size[4] = {};
     ST_TRY(st_take_bytes(source, size, version == 1 ? 2 : 4));
     *dictionary_size = size[0] | size[1] << 8 | size[2] << 16 | (int64_t)size[3] << 24;
     return *dictionary_size <= LONGEST_DICTIONARY ? ST_OK : damaged("length");
@@ -138,7 +138,7 @@ st_status st_npy_read_header(st_byte_source *source, st_npy_layout *layout) {
     ST_TRY(scratch.status);
     ST_TRY(st_take_bytes(source, dictionary, size));
     dictionary[size] = '\0';
-    *layout = (st_npy_layout){0};
+    *layout = (st_npy_layout){};
     ST_TRY(parse_type(value_of(dictionary, "descr"), layout));
     ST_TRY(parse_order(value_of(dictionary, "fortran_order"), layout));
     return parse_shape(value_of(dictionary, "shape"), layout);

@@ -1,7 +1,6 @@
 #include "io/numbers.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -27,7 +26,7 @@ const st_number_type *st_number_type_of(char kind, int size) {
     for (int i = 0; i < TYPE_COUNT; i++)
         if (TYPES[i].kind == kind && TYPES[i].size == size)
             return &TYPES[i];
-    return NULL;
+    return nullptr;
 }
 
 static void reverse(unsigned char *bytes, int size) {

@@ -23,7 +23,7 @@ typedef struct {
     int size;  /* in bytes */
 } st_number_type;
 
-/* NULL if there is no such type. */
+/* nullptr if there is no such type. */
 const st_number_type *st_number_type_of(char kind, int size);
 
 /* Reverses the bytes of each item. */

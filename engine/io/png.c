@@ -8,9 +8,8 @@ static void fail(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
-static void ignore_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
+static void ignore_warning([[maybe_unused]] png_structp png,
+                           [[maybe_unused]] png_const_charp message) {
 }
 
 static st_status read_samples(png_structp png, png_infop info, st_arena *memory,
@@ -33,7 +32,7 @@ static st_status read_samples(png_structp png, png_infop info, st_arena *memory,
     for (int pass = 0; pass < passes; pass++) {
         for (int row = 0; row < pixels->rows; row++) {
             ST_TRY(st_check_interrupt());
-            png_read_row(png, pixels->samples + row * row_bytes, NULL);
+            png_read_row(png, pixels->samples + row * row_bytes, nullptr);
         }
     }
     return ST_OK;
@@ -48,11 +47,11 @@ static st_status try_reading(png_structp png, png_infop info, FILE *file, st_are
 }
 
 st_status st_decode_png(FILE *file, st_arena *memory, st_pixels *pixels) {
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore_warning);
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);
     const st_status status = info ? try_reading(png, info, file, memory, pixels)
                                   : ST_FAIL(ST_NO_MEMORY, "out of memory");
-    png_destroy_read_struct(&png, &info, NULL);
+    png_destroy_read_struct(&png, &info, nullptr);
     return status;
 }
 
@@ -63,7 +62,7 @@ st_status st_encode_png(const st_pixels *pixels, FILE *file) {
         .height = pixels->rows,
         .format = pixels->model == ST_RGB ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY,
     };
-    if (!png_image_write_to_stdio(&image, file, false, pixels->samples, 0, NULL))
+    if (!png_image_write_to_stdio(&image, file, false, pixels->samples, 0, nullptr))
         return ST_FAIL(ST_FILE_ERROR, "%s", image.message);
     return ST_OK;
 }

@@ -40,7 +40,7 @@ static st_status fill_and_close(FILE *file, bool must_reach_disk, st_writer *wri
     return status;
 }
 
-/* `old` describes the file at `target`, or is NULL if there is none. */
+/* `old` describes the file at `target`, or is nullptr if there is none. */
 static st_status write_and_rename(const char *target, const struct stat *old, st_writer *writer,
                                   const void *content) {
     char temporary[PATH_MAX];
@@ -49,7 +49,7 @@ static st_status write_and_rename(const char *target, const struct stat *old, st
     if (old)
         (void)fchmod(fileno(file), old->st_mode & ACCESSPERMS); /* not every file system can */
     /* Waiting for the disk is worth it only where a power cut could lose an older file. */
-    st_status status = fill_and_close(file, old != NULL, writer, content);
+    st_status status = fill_and_close(file, old != nullptr, writer, content);
     if (status == ST_OK && rename(temporary, target) != 0)
         status = system_failure();
     if (status != ST_OK)
@@ -60,7 +60,8 @@ static st_status write_and_rename(const char *target, const struct stat *old, st
 static st_status write_to(const char *path, st_writer *writer, const void *content) {
     struct stat old;
     if (stat(path, &old) != 0)
-        return errno == ENOENT ? write_and_rename(path, NULL, writer, content) : system_failure();
+        return errno == ENOENT ? write_and_rename(path, nullptr, writer, content)
+                               : system_failure();
     if (!S_ISREG(old.st_mode)) {
         FILE *stream = fopen(path, "wbe");
         return stream ? fill_and_close(stream, false, writer, content) : system_failure();

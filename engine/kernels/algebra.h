@@ -66,7 +66,7 @@ ST_KERNEL st_status kernel_multiply(double alpha, st_matrix a, st_matrix b, doub
 ST_KERNEL st_status kernel_self_product(double alpha, st_matrix a, double beta, st_matrix c);
 
 /* target = (source - offsets[column]) * scales[column], worked out in double, from and to either
- * precision. Offsets and scales may be NULL. The target may be the source. */
+ * precision. Offsets and scales may be nullptr. The target may be the source. */
 ST_KERNEL st_status kernel_convert(st_matrix source, const double *offsets, const double *scales,
                                    st_matrix target);
 

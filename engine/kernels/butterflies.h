@@ -18,7 +18,7 @@
 #define ST_UNROLL _Pragma("unroll")
 #define ST_TABLE static __device__ const
 #else
-#define ST_UNROLLED static inline __attribute__((always_inline))
+#define ST_UNROLLED [[gnu::always_inline]] static inline
 #define ST_UNROLL _Pragma("GCC unroll 32")
 #define ST_TABLE static const
 #endif

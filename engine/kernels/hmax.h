@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* Scores this close count as equal, so that rounding does not choose among them. */
-#define ST_TIE 1e-5F
+constexpr float ST_TIE = 1e-5F;
 
 /* Filter (orientations - k) is filter k mirrored from left to right. */
 typedef struct {
@@ -48,7 +48,7 @@ ST_INLINE const st_span *st_pooling_spans(const st_pooling *pooling, const st_sh
 }
 
 /* Where a pooled unit's maximum came from, within the same view and feature. */
-typedef struct __attribute__((aligned(8))) {
+typedef struct [[gnu::aligned(8)]] {
     int32_t level; /* ST_NO_WINNER if the maximum was not above the floor */
     uint16_t row, column;
 } st_winner;
@@ -72,7 +72,7 @@ typedef struct {
     st_span rows, columns;
 } st_region;
 
-/* `regions` go by feature of the whole map and by level. NULL stands for whole levels. */
+/* `regions` go by feature of the whole map and by level. nullptr stands for whole levels. */
 ST_INLINE st_region st_region_of(const st_region *regions, const st_map *map, int feature,
                                  int level) {
     if (regions)
@@ -87,7 +87,7 @@ ST_INLINE st_region st_region_of(const st_region *regions, const st_map *map, in
 typedef struct {
     const float *values;
     float *maxima;
-    st_winner *winners; /* may be NULL */
+    st_winner *winners; /* may be nullptr */
     float floor;
 } st_contest;
 
@@ -113,14 +113,14 @@ ST_INLINE int st_leftmost_match(st_span shifts, int direction) {
 enum { ST_TEMPLATE_BLOCK = ST_SLAB_MULTIPLE };
 
 /* One unit of a block of templates. */
-typedef struct __attribute__((aligned(64))) {
+typedef struct [[gnu::aligned(64)]] {
     float activity[ST_TEMPLATE_BLOCK];
     float disparity[ST_TEMPLATE_BLOCK];
     float product[ST_TEMPLATE_BLOCK]; /* of the two */
 } st_template_unit;
 
 /* A unit that counts in a sparse template. */
-typedef struct __attribute__((aligned(16))) {
+typedef struct [[gnu::aligned(16)]] {
     int32_t feature;
     uint16_t row, column;
     float activity, disparity;

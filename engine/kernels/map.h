@@ -17,7 +17,7 @@ enum { ST_SLAB_MULTIPLE = 16 };
  * `first_feature` its place among `all_features`. */
 typedef struct {
     float *activity;
-    float *disparity; /* NULL if there is none, or if nothing reads it */
+    float *disparity; /* nullptr if there is none, or if nothing reads it */
     int32_t images;
     int32_t first_feature, all_features;
     st_shape shape;
@@ -85,7 +85,7 @@ typedef struct {
 enum { ST_FOUND_NEGATIVE = 1, ST_FOUND_HUGE = 2, ST_FOUND_NOT_FINITE = 4 };
 
 /* Sums of squares of larger values could overflow. */
-#define ST_LARGEST_INPUT 1e12F
+constexpr float ST_LARGEST_INPUT = 1e12F;
 
 /* A square window of a map, and the row of a result that belongs to it. */
 typedef struct {

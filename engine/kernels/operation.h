@@ -31,8 +31,8 @@ ST_INLINE float st_modulo(float a, float b) {
 }
 
 /* Callers pass a constant `operation` where speed matters, which leaves one case of the switch. */
-ST_INLINE __attribute__((always_inline)) float st_operate(st_operation operation, float a, float b,
-                                                          float c) {
+[[gnu::always_inline]] ST_INLINE float st_operate(st_operation operation, float a, float b,
+                                                  float c) {
     switch (operation) {
     case ST_OP_COPY:
         break;

@@ -10,7 +10,7 @@ ST_KERNEL extern const struct st_population_kernels population_kernels;
 ST_KERNEL extern const struct st_ica_kernels ica_kernels;
 ST_KERNEL extern const struct st_manifold_kernels manifold_kernels;
 
-__attribute__((visibility("default"))) const st_backend st_plugin = {
+[[gnu::visibility("default")]] const st_backend st_plugin = {
     .version = ST_BACKEND_VERSION,
     .hardware = &plugin_hardware,
     .open = plugin_open,

@@ -40,7 +40,7 @@ typedef struct {
     bool rectify;
     const float *weights; /* filters x features x size x size */
     const float *sums;    /* filters x features */
-    const float *spectra; /* pairs of filters x features, or NULL */
+    const float *spectra; /* pairs of filters x features, or nullptr */
 } st_filter_bank;
 
 ST_INLINE int64_t st_spectrum_count(const st_filter_bank *bank) {

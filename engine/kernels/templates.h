@@ -11,10 +11,10 @@
 
 #include "kernels/hmax.h"
 
-#define ST_LEAST_WEIGHT 1e-12F
-#define ST_SUM_ERROR 2e-6F       /* a generous bound on the relative error of a running sum */
-#define ST_HARMLESS_DOUBT 3e-4F  /* in an exponent */
-#define ST_SILENT_EXPONENT 12.0F /* beyond which any response is as good as 0 */
+constexpr float ST_LEAST_WEIGHT = 1e-12F;
+constexpr float ST_SUM_ERROR = 2e-6F; /* a generous bound on the relative error of a running sum */
+constexpr float ST_HARMLESS_DOUBT = 3e-4F;  /* in an exponent */
+constexpr float ST_SILENT_EXPONENT = 12.0F; /* beyond which any response is as good as 0 */
 
 typedef enum { ST_SHAPE_ONLY, ST_WEIGHTED_DEPTH, ST_PLAIN_DEPTH } st_comparison;
 

@@ -14,7 +14,7 @@ enum { ST_MOST_INPUTS = 3 };
 
 /* Where a walk finds its values. */
 typedef struct {
-    float *data; /* NULL if every value is `constant` */
+    float *data; /* nullptr if every value is `constant` */
     float constant;
     bool is_dense; /* whether value i of the walk is data[i] */
     int64_t stride[ST_MAX_DIMS];
@@ -60,7 +60,7 @@ ST_INLINE uint64_t st_sort_key(float value, uint32_t place, bool descending) {
 ST_KERNEL st_status kernel_elementwise(st_operation operation, const st_walk *walk);
 
 /* One result a line. Squares are of the distance from the line's centre, or from 0 if `centres` is
- * NULL. The order of additions depends on the shape alone. */
+ * nullptr. The order of additions depends on the shape alone. */
 ST_KERNEL st_status kernel_reduce(st_reduction reduction, st_lines lines, const double *centres,
                                   double *results);
 

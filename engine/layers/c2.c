@@ -72,8 +72,7 @@ static st_status prepare(st_step *step) {
 
 /* Pools to a map of one cell, and lays that out. */
 static st_status run_c2(const st_step *step, st_run *run, const st_map *input,
-                        const st_map *output) {
-    (void)output;
+                        [[maybe_unused]] const st_map *output) {
     st_shape one_cell;
     st_map peaks;
     ST_TRY(st_shape_of_image(input->shape.eyes, input->shape.features, 1, 1, &one_cell));
@@ -83,7 +82,7 @@ static st_status run_c2(const st_step *step, st_run *run, const st_map *input,
     if (step->input.has_disparity)
         peaks.disparity = st_arena_take(run->scratch, st_map_units(&peaks), sizeof(float));
     ST_TRY(run->scratch->status);
-    ST_TRY(st_pool(step, run, NULL, input, &peaks));
+    ST_TRY(st_pool(step, run, nullptr, input, &peaks));
     return st_read_out(step, run, &peaks);
 }
 

@@ -5,14 +5,14 @@
 
 #include "core/tensor.h"
 
-#define LEAST_VARIANCE 0.25
-#define LARGEST_SHARPNESS 1e30 /* beyond it, products could overflow a float */
+constexpr double LEAST_VARIANCE = 0.25;
+constexpr double LARGEST_SHARPNESS = 1e30; /* beyond it, products could overflow a float */
 
 /* The arrays on the host. Units outside the mask have an activity of 0. */
 typedef struct {
     float *activity;
     float *disparity; /* zeros if none was given */
-    float *mask;      /* NULL if none was given */
+    float *mask;      /* nullptr if none was given */
     int templates, features, size;
     int64_t units; /* of one template */
 } given_templates;
@@ -93,7 +93,7 @@ static st_status read_arrays(st_template_arrays arrays, st_arena *scratch, given
     *given = (given_templates){
         .activity = st_arena_take(scratch, count, sizeof(float)),
         .disparity = st_arena_take_zeros(scratch, count, sizeof(float)),
-        .mask = arrays.mask ? st_arena_take(scratch, count, sizeof(float)) : NULL,
+        .mask = arrays.mask ? st_arena_take(scratch, count, sizeof(float)) : nullptr,
         .templates = (int)sides[0],
         .features = (int)sides[1],
         .size = (int)sides[2],

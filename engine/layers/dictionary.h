@@ -6,7 +6,7 @@
 /* The arrays as they were given, each templates x features x size x size. */
 typedef struct {
     const st_tensor *activity;
-    const st_tensor *disparity, *mask; /* may be NULL */
+    const st_tensor *disparity, *mask; /* may be nullptr */
 } st_template_arrays;
 
 /* On the host, in the layer's memory. It is sparse if there is a mask. */

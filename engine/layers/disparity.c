@@ -11,8 +11,8 @@ typedef struct {
     st_disparity_options options;
 } disparity_layer;
 
-static st_status shape(const st_layer *layer, const st_shape *input, st_shape *output) {
-    (void)layer;
+static st_status shape([[maybe_unused]] const st_layer *layer, const st_shape *input,
+                       st_shape *output) {
     st_shape_copy_levels(input, output);
     output->has_disparity = input->eyes == 2 || input->has_disparity;
     return ST_OK;
@@ -46,9 +46,8 @@ static st_status prepare(st_step *step) {
     return ST_OK;
 }
 
-static st_status run_disparity(const st_step *step, st_run *run, const st_map *input,
-                               const st_map *output) {
-    (void)input;
+static st_status run_disparity(const st_step *step, st_run *run,
+                               [[maybe_unused]] const st_map *input, const st_map *output) {
     return run->backend->hmax->match_dense(output, step->tables);
 }
 

@@ -1,15 +1,14 @@
 /* Flatten: every unit of a map, as one vector. */
 #include "layers/readout.h"
 
-static st_status shape(const st_layer *layer, const st_shape *input, st_shape *output) {
-    (void)layer;
+static st_status shape([[maybe_unused]] const st_layer *layer, const st_shape *input,
+                       st_shape *output) {
     output->length = st_readout_length(input, input->cells);
     return ST_OK;
 }
 
 static st_status run_flatten(const st_step *step, st_run *run, const st_map *input,
-                             const st_map *output) {
-    (void)output;
+                             [[maybe_unused]] const st_map *output) {
     return st_read_out(step, run, input);
 }
 

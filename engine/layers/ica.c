@@ -213,7 +213,7 @@ static st_status take_weights(ica_layer *self, const st_tensor *weights) {
     bank->features = (int)weights->shape[1];
     const int64_t planes = (int64_t)bank->filters * bank->features;
     const int64_t area = (int64_t)bank->size * bank->size;
-    const device_copy none[DEVICES] = {0};
+    const device_copy none[DEVICES] = {};
     st_arena *memory = &self->base.memory;
     self->copies = st_arena_upload(memory, none, DEVICES, sizeof *none);
     float *values = st_arena_take(memory, planes * area, sizeof *values);

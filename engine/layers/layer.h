@@ -5,7 +5,7 @@
 #include "kernels/hmax.h"
 
 /* Keeps a boundary that is exact on paper from depending on rounding. */
-#define ST_SLACK 1e-6
+constexpr double ST_SLACK = 1e-6;
 
 enum { ST_MOST_FEATURES = 1 << 20 };
 
@@ -16,7 +16,7 @@ typedef struct {
     const st_backend *backend;
     st_arena *scratch; /* on the device; lasts until the batch, or the slab, is done */
     st_rows rows;      /* where a layer that gives vectors puts them */
-    double *seconds;   /* by layer, or NULL unless profiling */
+    double *seconds;   /* by layer, or nullptr unless profiling */
     double charged_until;
 } st_run;
 
@@ -101,7 +101,7 @@ static inline void st_layer_drop(st_layer **layer) {
 }
 
 /* Declares a layer that is freed when it goes out of scope; give out st_layer_retain() of it. */
-#define ST_LAYER(name) __attribute__((cleanup(st_layer_drop))) st_layer *name = NULL
+#define ST_LAYER(name) [[gnu::cleanup(st_layer_drop)]] st_layer *name = nullptr
 
 st_layer *st_layer_retain(st_layer *layer);
 

@@ -24,7 +24,7 @@ st_status st_pool(const st_step *step, st_run *run, const st_pooling *windows, c
         return find_maxima(step, windows, input, output, contest);
     }
 
-    const st_matching *matching = step->matcher ? step->matcher->tables : NULL;
+    const st_matching *matching = step->matcher ? step->matcher->tables : nullptr;
     if (matching)
         contest.floor = matching->threshold;
     contest.winners = st_arena_take(run->scratch, st_map_units(output), sizeof *contest.winners);

@@ -76,8 +76,8 @@ static st_status prepare(st_step *step) {
     return step->device_memory.status;
 }
 
-static st_status sum(const st_step *step, st_run *run, const st_map *input, const st_map *output) {
-    (void)output;
+static st_status sum(const st_step *step, st_run *run, const st_map *input,
+                     [[maybe_unused]] const st_map *output) {
     const region_table *regions = step->tables;
     return run->backend->population->sum_regions(input, regions->on_device, regions->count,
                                                  run->rows.values);

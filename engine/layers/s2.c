@@ -5,8 +5,8 @@
 #include "layers/dictionary.h"
 
 /* Bounds on the options, within which no product overflows a float. */
-#define LEAST_SCALE 1e-6
-#define LARGEST_SCALE 1e6
+constexpr double LEAST_SCALE = 1e-6;
+constexpr double LARGEST_SCALE = 1e6;
 
 typedef struct {
     st_layer base;
@@ -41,7 +41,7 @@ static st_status prepare(st_step *step) {
 
 /* All of the output that is ever read. Matching would also read around the regions. */
 static const st_region *needed_regions(const st_step *step) {
-    return step->reader && !step->reader->matcher ? step->reader->regions : NULL;
+    return step->reader && !step->reader->matcher ? step->reader->regions : nullptr;
 }
 
 static st_status run_s2(const st_step *step, st_run *run, const st_map *input,
@@ -49,7 +49,7 @@ static st_status run_s2(const st_step *step, st_run *run, const st_map *input,
     const st_dictionary *dictionary = step->tables;
     st_map used = *input;
     if (step->layer->disparity_use == ST_READS_NONE)
-        used.disparity = NULL;
+        used.disparity = nullptr;
     if (dictionary->units)
         return run->backend->hmax->templates(&used, dictionary, output);
     return run->backend->hmax->sparse_templates(&used, dictionary, needed_regions(step), output);

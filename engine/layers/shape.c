@@ -4,7 +4,7 @@
 
 #include "layers/layer.h"
 
-#define FINEST_SPACING 1e-3
+constexpr double FINEST_SPACING = 1e-3;
 
 st_status st_shape_of_image(int eyes, int64_t features, int64_t rows, int64_t columns,
                             st_shape *shape) {

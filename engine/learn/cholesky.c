@@ -31,7 +31,7 @@ st_status st_cholesky_plan(st_sparse a, st_arena *host, st_cholesky *factor) {
     for (int64_t i = 0, end = 0; i < count; i++) {
         const int64_t first = i * PANEL_ROWS, rows = st_min(PANEL_ROWS, a.rows - first);
         end = st_max(end, ends[i]);
-        panels[i] = st_doubles(NULL, rows, end - first);
+        panels[i] = st_doubles(nullptr, rows, end - first);
         const double values = (double)rows * (double)panels[i].columns;
         factor->values += values;
         factor->products += values * (double)(panels[i].columns + rows) / 2;
@@ -63,7 +63,7 @@ static st_status invert_square(elimination *job, st_matrix square) {
     const st_matrix packed = st_doubles(job->buffer, size, size);
     double *values = job->host_square;
     const size_t bytes = sizeof *values * size * size;
-    ST_TRY(job->backend->algebra->convert(square, NULL, NULL, packed));
+    ST_TRY(job->backend->algebra->convert(square, nullptr, nullptr, packed));
     ST_TRY(heap->download(values, packed.values, bytes));
     for (int64_t i = 0; i < size; i++) {
         memset(values + i * size, 0, i * sizeof *values);
@@ -72,7 +72,7 @@ static st_status invert_square(elimination *job, st_matrix square) {
     job->is_definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', size, values, size) == 0 &&
                        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', size, values, size) == 0;
     ST_TRY(heap->upload(packed.values, values, bytes));
-    return job->backend->algebra->convert(packed, NULL, NULL, square);
+    return job->backend->algebra->convert(packed, nullptr, nullptr, square);
 }
 
 /* Completes one panel, and takes its share off the later ones. */
@@ -85,7 +85,7 @@ static st_status eliminate(elimination *job, int64_t index) {
         return ST_OK;
     const st_matrix solved = st_doubles(job->buffer, rest.rows, rest.columns);
     ST_TRY(algebra->multiply(1, st_transposed(square), rest, 0, solved));
-    ST_TRY(algebra->convert(solved, NULL, NULL, rest));
+    ST_TRY(algebra->convert(solved, nullptr, nullptr, rest));
     for (int64_t first = 0; first < rest.columns; first += PANEL_ROWS) {
         const st_matrix left = st_transposed(st_column_block(solved, first, PANEL_ROWS));
         const st_matrix right = st_column_block(solved, first, rest.columns);

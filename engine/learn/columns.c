@@ -47,8 +47,9 @@ st_status st_store_means(const st_centred *centred, st_tensor **mean, st_tensor 
     ST_TENSOR(excess);
     ST_TRY(st_new_vector(centred->backend, columns, &nearest));
     ST_TRY(st_new_vector(centred->backend, columns, &excess));
-    ST_TRY(algebra->convert(st_doubles(centred->means, 1, columns), NULL, NULL, as_row(nearest)));
-    ST_TRY(algebra->convert(as_row(nearest), centred->means, NULL, as_row(excess)));
+    ST_TRY(algebra->convert(st_doubles(centred->means, 1, columns), nullptr, nullptr,
+                            as_row(nearest)));
+    ST_TRY(algebra->convert(as_row(nearest), centred->means, nullptr, as_row(excess)));
     *mean = st_tensor_move(&nearest);
     *rounding = st_tensor_move(&excess);
     return ST_OK;
@@ -76,8 +77,8 @@ st_status st_recall_means(const st_tensor *rows, const st_tensor *mean, const st
     const st_matrix excess = st_arena_matrix(arena, ST_DOUBLE, 1, columns);
     const st_matrix means = st_arena_matrix(arena, ST_DOUBLE, 1, columns);
     ST_TRY(arena->status);
-    ST_TRY(rows->backend->algebra->convert(as_row(rounding), NULL, NULL, excess));
-    ST_TRY(rows->backend->algebra->convert(as_row(mean), excess.values, NULL, means));
+    ST_TRY(rows->backend->algebra->convert(as_row(rounding), nullptr, nullptr, excess));
+    ST_TRY(rows->backend->algebra->convert(as_row(mean), excess.values, nullptr, means));
     *centred = (st_centred){rows->backend, st_matrix_of(rows), means.values};
     return ST_OK;
 }

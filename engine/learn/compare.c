@@ -19,7 +19,7 @@ typedef struct {
 static st_status find_spearman(const comparison *job, const int32_t *order, double *result) {
     enum { SUMS = 8 }; /* independent, so that no addition waits for the last */
     const int64_t size = job->a.size;
-    double sums[SUMS] = {0}, total = 0;
+    double sums[SUMS] = {}, total = 0;
     for (int64_t i = 0; i < size; i++) {
         const int32_t *a = job->a.ranks + i * size, *b = job->b.ranks + order[i] * size;
         int64_t j = 0;

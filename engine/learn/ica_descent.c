@@ -103,7 +103,7 @@ static st_status descend_roughly(search *state) {
 static void choose_angles(search *state) {
     const int64_t count = state->count;
     const int remembered = state->remembered;
-    double *angles = state->angles, shares[MEMORY] = {0};
+    double *angles = state->angles, shares[MEMORY] = {};
     for (int64_t i = 0; i < count; i++)
         angles[i] = -state->slope[i];
     for (int k = 0; k < remembered; k++) {

@@ -55,8 +55,7 @@ static int64_t count_block_rows(const st_hardware *hardware, int64_t part_runs, 
     return st_parts(part_runs, st_parts(part_runs, most_runs)) * ST_SQUASH_RUN;
 }
 
-static st_status measure_part(const void *job, int64_t part, void *scratch) {
-    (void)scratch;
+static st_status measure_part(const void *job, int64_t part, void *) {
     const pass *work = job;
     const struct st_algebra_kernels *algebra = work->backend->algebra;
     const int64_t size = work->rotation.rows, runs = work->sums.rows, parts = work->products.rows;
@@ -80,7 +79,7 @@ static st_status measure_part(const void *job, int64_t part, void *scratch) {
 
 /* Adds up the rows of partial sums, and gives the host their means over the patches. */
 static st_status collect(const pass *work, st_matrix partial, double *room, double *means) {
-    ST_TRY(work->backend->algebra->column_means(partial, NULL, room));
+    ST_TRY(work->backend->algebra->column_means(partial, nullptr, room));
     ST_TRY(work->backend->hardware->heap->download(means, room, partial.columns * sizeof *means));
     const double scale = (double)partial.rows / (double)work->whitened.rows;
     for (int64_t i = 0; i < partial.columns; i++)
@@ -102,7 +101,8 @@ st_status st_measure_sources(const st_backend *backend, st_matrix whitened, st_s
     double *doubles = st_arena_upload(&device, sources->rotation, size * size, sizeof *doubles);
     ST_TRY(device.status);
 
-    ST_TRY(backend->algebra->convert(st_doubles(doubles, size, size), NULL, NULL, work.rotation));
+    ST_TRY(backend->algebra->convert(st_doubles(doubles, size, size), nullptr, nullptr,
+                                     work.rotation));
     ST_TRY(st_parallel_for(parts, 0, measure_part, &work));
     ST_TRY(collect(&work, work.products, doubles, sources->products));
     ST_TRY(collect(&work, st_column_block(work.sums, size, size), doubles, sources->log_cosh));

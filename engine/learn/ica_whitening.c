@@ -104,7 +104,7 @@ static st_status find_axes(const st_centred *patches, st_whitening *whitening) {
 st_status st_whiten_patches(const st_backend *backend, st_matrix patches, int64_t filters,
                             st_arena *host, st_arena *device, st_whitening *whitening) {
     const int64_t size = patches.columns;
-    *whitening = (st_whitening){0};
+    *whitening = (st_whitening){};
     whitening->whitened = st_arena_matrix(device, ST_SINGLE, patches.rows, filters);
     whitening->forward = st_arena_matrix(host, ST_DOUBLE, filters, size);
     whitening->backward = st_arena_matrix(host, ST_DOUBLE, filters, size);

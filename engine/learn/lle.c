@@ -71,7 +71,7 @@ static st_status find_residuals(const st_tensor *points, const st_lle_options *o
     ST_TRY(weigh_graph(points, graph, options->regularizer, weights));
 
     st_sparse_pair unordered;
-    ST_TRY(st_sparse_residuals(rows.rows, graph, weights, NULL, &scratch, &unordered));
+    ST_TRY(st_sparse_residuals(rows.rows, graph, weights, nullptr, &scratch, &unordered));
     ST_TRY(st_order_rows(&unordered, places));
     return st_sparse_residuals(rows.rows, graph, weights, places, host, residuals);
 }
@@ -165,7 +165,8 @@ static st_status interpolate(const st_tensor *queries, const st_lle_options *opt
     sparse.starts = st_arena_upload(&device, starts, count + 1, sizeof *starts);
     sparse.floats = st_arena_take(&device, count * k, sizeof *sparse.floats);
     ST_TRY(device.status);
-    ST_TRY(backend->algebra->convert(weights, NULL, NULL, st_floats(sparse.floats, count, k)));
+    ST_TRY(
+        backend->algebra->convert(weights, nullptr, nullptr, st_floats(sparse.floats, count, k)));
     const st_sparse_product product = {sparse, 1, st_matrix_of(coordinates), st_matrix_of(result),
                                        .term_count = 0};
     return backend->manifold->sparse_multiply(&product);

@@ -45,7 +45,7 @@ static st_matrix spare_columns(const solver *self, int64_t count) {
 }
 
 static st_status copy(const solver *self, st_matrix source, st_matrix target) {
-    return self->backend->algebra->convert(source, NULL, NULL, target);
+    return self->backend->algebra->convert(source, nullptr, nullptr, target);
 }
 
 /* host_small = sign columns' columns */
@@ -139,7 +139,7 @@ static st_status find_residuals(const solver *self, int64_t wanted, double norm,
     const st_sparse_product second = {
         self->pair.transposed, 1, image, residuals, .term_count = 1, .terms = {{-1, residuals}}};
     ST_TRY(backend->hardware->heap->upload(self->small, self->values, block * sizeof(double)));
-    ST_TRY(backend->algebra->convert(vectors, NULL, self->small, residuals));
+    ST_TRY(backend->algebra->convert(vectors, nullptr, self->small, residuals));
     ST_TRY(backend->manifold->sparse_multiply(&first));
     ST_TRY(backend->manifold->sparse_multiply(&second));
     ST_TRY(fetch_gram(self, 1, st_column_block(residuals, 0, wanted)));

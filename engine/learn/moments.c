@@ -69,7 +69,7 @@ st_status st_centre(const st_backend *backend, st_matrix rows, st_arena *arena,
                     st_centred *centred) {
     double *means = st_arena_take(arena, rows.columns, sizeof *means);
     ST_TRY(arena->status);
-    ST_TRY(backend->algebra->column_means(rows, NULL, means));
+    ST_TRY(backend->algebra->column_means(rows, nullptr, means));
     *centred = (st_centred){backend, rows, means};
     return ST_OK;
 }
@@ -86,9 +86,9 @@ static st_status centre_block(const st_centred *centred, int64_t row, int64_t co
     const st_matrix source =
         st_column_block(st_row_block(centred->rows, row, buffer.rows), column, buffer.columns);
     *block = st_dense(buffer.values, buffer.precision, source.rows, source.columns);
-    const double *means = centred->means ? centred->means + column : NULL;
+    const double *means = centred->means ? centred->means + column : nullptr;
     ST_TRY(st_check_interrupt());
-    return centred->backend->algebra->convert(source, means, NULL, *block);
+    return centred->backend->algebra->convert(source, means, nullptr, *block);
 }
 
 static void mirror_lower_triangle(double *matrix, int64_t size) {
@@ -153,7 +153,7 @@ st_status st_project_rows(const st_centred *centred, st_matrix weights, st_matri
         const st_matrix given = st_column_block(weights, column, width);
         const st_matrix factor = converting ? st_column_block(converted, 0, given.columns) : given;
         if (converting)
-            ST_TRY(algebra->convert(given, NULL, NULL, factor));
+            ST_TRY(algebra->convert(given, nullptr, nullptr, factor));
         for (int64_t row = 0; row < rows.rows; row += height) {
             st_matrix block;
             ST_TRY(centre_block(centred, row, column, buffer, &block));
@@ -177,7 +177,7 @@ st_status st_combine_rows(const st_centred *centred, st_matrix weights, st_matri
         ST_TRY(centre_block(centred, 0, column, buffer, &block));
         const st_matrix product = st_column_block(products, 0, block.columns);
         ST_TRY(algebra->multiply(1, weights, block, 0, product));
-        ST_TRY(algebra->convert(product, NULL, NULL, st_column_block(result, column, width)));
+        ST_TRY(algebra->convert(product, nullptr, nullptr, st_column_block(result, column, width)));
     }
     return ST_OK;
 }

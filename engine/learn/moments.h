@@ -24,7 +24,7 @@ st_status st_checked_rows(const st_tensor *tensor, st_tensor **rows);
 typedef struct {
     const st_backend *backend;
     st_matrix rows;
-    const double *means; /* on the device; NULL for rows that are to be taken as they are */
+    const double *means; /* on the device; nullptr for rows that are to be taken as they are */
 } st_centred;
 
 /* Finds the means, and keeps them in an arena of the device's. */

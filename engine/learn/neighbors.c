@@ -25,7 +25,7 @@ static centred_rows take_centred(st_arena *arena, int64_t rows, int64_t columns)
 
 static st_status centre(const st_centred *origin, st_matrix rows, centred_rows *centred) {
     centred->rows.rows = rows.rows;
-    ST_TRY(origin->backend->algebra->convert(rows, origin->means, NULL, centred->rows));
+    ST_TRY(origin->backend->algebra->convert(rows, origin->means, nullptr, centred->rows));
     return origin->backend->manifold->row_norms(centred->rows, centred->norms);
 }
 

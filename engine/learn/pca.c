@@ -22,13 +22,13 @@ static st_status find_axes(const st_centred *centred, const st_spectrum *spectru
         st_arena_upload(&device, spectrum->vectors, count * size, sizeof *vectors);
     ST_TRY(device.status);
     if (!spectrum->of_rows)
-        return algebra->convert(st_doubles(vectors, count, size), NULL, NULL, axes);
+        return algebra->convert(st_doubles(vectors, count, size), nullptr, nullptr, axes);
 
     const st_precision precision =
         st_precision_for(spectrum->values[count - 1], spectrum->values[0]);
     const st_matrix weights = st_arena_matrix(&device, precision, count, size);
     ST_TRY(device.status);
-    ST_TRY(algebra->convert(st_doubles(vectors, count, size), NULL, NULL, weights));
+    ST_TRY(algebra->convert(st_doubles(vectors, count, size), nullptr, nullptr, weights));
     return st_combine_rows(centred, weights, axes);
 }
 
@@ -110,7 +110,7 @@ st_status st_pca_apply(const st_tensor *rows, const st_tensor *mean, const st_te
     const double *scales = st_arena_upload(&device, factors, count, sizeof *factors);
     ST_TRY(device.status);
     ST_TRY(st_project_rows(&centred, st_matrix_of(axes), products));
-    ST_TRY(dense->backend->algebra->convert(products, NULL, scales, st_matrix_of(result)));
+    ST_TRY(dense->backend->algebra->convert(products, nullptr, scales, st_matrix_of(result)));
     *scores = st_tensor_move(&result);
     return ST_OK;
 }

@@ -68,8 +68,8 @@ static st_status apply_polynomial(const st_preconditioner *self, double shift, s
     const st_matrix image = st_floats(spare + size, columns.rows, columns.columns);
     st_matrix current = st_floats(spare + 2 * size, columns.rows, columns.columns);
     st_matrix previous = st_floats(spare + 3 * size, columns.rows, columns.columns);
-    ST_TRY(backend->algebra->convert(columns, NULL, NULL, given));
-    ST_TRY(backend->algebra->convert(columns, NULL, NULL, current));
+    ST_TRY(backend->algebra->convert(columns, nullptr, nullptr, given));
+    ST_TRY(backend->algebra->convert(columns, nullptr, nullptr, current));
 
     const double centre = self->norm / 2 + shift, mu = self->norm / (2 * centre);
     double omega = 2;
@@ -90,7 +90,7 @@ static st_status apply_polynomial(const st_preconditioner *self, double shift, s
         previous = current;
         current = second.target;
     }
-    return backend->algebra->convert(current, NULL, NULL, columns);
+    return backend->algebra->convert(current, nullptr, nullptr, columns);
 }
 
 st_status st_precondition(st_preconditioner *self, double lowest, double highest, st_matrix columns,

@@ -54,7 +54,7 @@ static uint32_t key_of(float value) {
 /* One pass of a radix sort, which unlike qsort is linear and can be interrupted. */
 static st_status sort_by_digit(const st_ranked_pair *source, int64_t count, int shift,
                                st_ranked_pair *target) {
-    int64_t starts[DIGITS + 1] = {0};
+    int64_t starts[DIGITS + 1] = {};
     for (int64_t i = 0; i < count; i++)
         starts[(source[i].key >> shift) % DIGITS + 1]++;
     for (int digit = 0; digit < DIGITS; digit++)

@@ -23,8 +23,8 @@ static st_status sum_gram(const st_centred *centred, const double *row_means, st
         const st_matrix source = st_column_block(rows, first, STRIP_COLUMNS);
         const st_matrix strip = st_column_block(buffer, 0, source.columns);
         ST_TRY(st_check_interrupt());
-        ST_TRY(
-            algebra->convert(source, centred->means ? centred->means + first : NULL, NULL, strip));
+        ST_TRY(algebra->convert(source, centred->means ? centred->means + first : nullptr, nullptr,
+                                strip));
         if (row_means)
             ST_TRY(algebra->multiply(-1, st_doubles(row_means, rows.rows, 1),
                                      st_doubles(ones, 1, strip.columns), 1, strip));
@@ -37,7 +37,7 @@ static st_status find_distance_gram(const st_backend *backend, st_matrix rows, s
     ST_ARENA(device, backend->hardware->heap);
     st_centred centred;
     ST_TRY(st_centre(backend, rows, &device, &centred));
-    return sum_gram(&centred, NULL, gram);
+    return sum_gram(&centred, nullptr, gram);
 }
 
 static st_status find_correlation_gram(const st_backend *backend, st_matrix rows, st_matrix gram) {
@@ -48,11 +48,11 @@ static st_status find_correlation_gram(const st_backend *backend, st_matrix rows
     ST_TRY(device.status);
     ST_TRY(host.status);
     ST_TRY(backend->manifold->row_means(rows, column.values));
-    ST_TRY(sum_gram(&(st_centred){backend, rows, NULL}, column.values, gram));
+    ST_TRY(sum_gram(&(st_centred){backend, rows, nullptr}, column.values, gram));
 
     st_matrix diagonal = st_column_block(gram, 0, 1);
     diagonal.pitch++;
-    ST_TRY(backend->algebra->convert(diagonal, NULL, NULL, column));
+    ST_TRY(backend->algebra->convert(diagonal, nullptr, nullptr, column));
     ST_TRY(device.heap->download(spreads, column.values, rows.rows * sizeof *spreads));
     for (int64_t row = 0; row < rows.rows; row++)
         if (spreads[row] == 0)

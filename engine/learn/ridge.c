@@ -130,7 +130,7 @@ static st_status choose_lambda(const regression *problem, double *lambda) {
     for (int64_t k = 0; k < problem->spectrum->count; k++)
         mean_value += problem->spectrum->values[k] / (double)problem->scores.rows;
     const double ratio = pow(MOST_LAMBDA / LEAST_LAMBDA, 1.0 / (LAMBDAS - 1));
-    double lambdas[LAMBDAS] = {LEAST_LAMBDA * mean_value}, errors[LAMBDAS] = {0};
+    double lambdas[LAMBDAS] = {LEAST_LAMBDA * mean_value}, errors[LAMBDAS] = {};
     for (int l = 1; l < LAMBDAS; l++)
         lambdas[l] = lambdas[l - 1] * ratio;
     ST_TRY(find_errors(problem, lambdas, errors));
@@ -196,5 +196,5 @@ st_status st_ridge_fit(const st_centred *centred, const st_classes *classes, int
     ST_TRY(device->status);
     if (spectrum.of_rows)
         return st_combine_rows(centred, solved, ridge->weights);
-    return centred->backend->algebra->convert(solved, NULL, NULL, ridge->weights);
+    return centred->backend->algebra->convert(solved, nullptr, nullptr, ridge->weights);
 }

@@ -19,7 +19,7 @@ st_status st_rls_fit(const st_tensor *rows, const st_classes *classes, double *l
     ST_TENSOR(slopes);
     ST_TENSOR(offsets);
     ST_TRY(st_new_matrix(backend, classes->count, dense->shape[1], &slopes));
-    ST_TRY(backend->algebra->convert(ridge.weights, NULL, NULL, st_matrix_of(slopes)));
+    ST_TRY(backend->algebra->convert(ridge.weights, nullptr, nullptr, st_matrix_of(slopes)));
     ST_TRY(st_store_vector(backend, ridge.bias, classes->count, &offsets));
     ST_TRY(st_store_means(&centred, mean, rounding));
     *lambda = ridge.lambda;

@@ -10,7 +10,7 @@ typedef struct {
 } st_sparse_pair;
 
 /* I - W on the host, where row i of W has the weights of i's neighbours. Row and column i become
- * places[i], or stay where they are if that is NULL. */
+ * places[i], or stay where they are if that is nullptr. */
 st_status st_sparse_residuals(int64_t count, st_neighbors graph, const double *weights,
                               const int64_t *places, st_arena *host, st_sparse_pair *pair);
 

@@ -22,7 +22,7 @@ typedef struct {
     int64_t dims;         /* of each split's own PCA, or 0 */
     const st_backend *backend;
     st_matrix rows;
-    const double *gram; /* on the host; NULL if the rows are used */
+    const double *gram; /* on the host; nullptr if the rows are used */
     double *accuracies;
     int64_t *tallies; /* a classes x classes table of counts for each thread */
 } experiment;
@@ -107,8 +107,8 @@ static st_status outputs_from_gram(const experiment *job, const training_set *se
             spectrum.vectors[i * count + j] = products[i * rows + set->rows[j]];
     ST_TRY(st_spectrum_solve(&spectrum, job->dims));
 
-    st_centred on_host = {0};
-    st_ridge ridge = {0};
+    st_centred on_host = {};
+    st_ridge ridge = {};
     ST_TRY(st_backend_of(ST_CPU, &on_host.backend));
     ST_TRY(st_ridge_solve(&spectrum, &on_host, &set->classes, host, host, &ridge));
     return on_host.backend->algebra->multiply(1, st_transposed(st_doubles(products, count, rows)),
@@ -128,7 +128,7 @@ static st_status outputs_from_rows(const experiment *job, const training_set *se
                                  st_row_block(all, set->rows[i], 1).values,
                                  all.columns * sizeof(float)));
     st_centred centred;
-    st_ridge ridge = {0};
+    st_ridge ridge = {};
     ST_TRY(st_centre(job->backend, chosen, &device, &centred));
     ST_TRY(st_ridge_fit(&centred, &set->classes, job->dims, host, &device, &ridge));
     centred.rows = all;
@@ -167,8 +167,7 @@ static double judge(const experiment *job, const training_set *set, const double
     return sum / (double)count;
 }
 
-static st_status run_split(const void *context, int64_t repeat, void *scratch) {
-    (void)scratch;
+static st_status run_split(const void *context, int64_t repeat, void *) {
     const experiment *job = context;
     const int32_t classes = job->classes->count;
     const int64_t count = (int64_t)job->splits->train * classes;
@@ -202,7 +201,7 @@ static st_status reduce_rows(experiment *job, st_arena *device) {
     ST_TRY(st_spectrum_scores(&spectrum, &centred, &scratch, &scores));
     job->rows = st_arena_matrix(device, ST_SINGLE, scores.rows, scores.columns);
     ST_TRY(device->status);
-    return job->backend->algebra->convert(scores, NULL, NULL, job->rows);
+    return job->backend->algebra->convert(scores, nullptr, nullptr, job->rows);
 }
 
 static bool suits_gram(const experiment *job) {
@@ -225,7 +224,7 @@ static st_status run_splits(const experiment *job) {
     if (job->gram || job->backend->hardware->device == ST_CPU)
         return st_parallel_for(job->splits->repeats, 0, run_split, job);
     for (int64_t repeat = 0; repeat < job->splits->repeats; repeat++)
-        ST_TRY(run_split(job, repeat, NULL));
+        ST_TRY(run_split(job, repeat, nullptr));
     return ST_OK;
 }
 

@@ -17,7 +17,7 @@ st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_
         .backend = backend,
         .memory = memory,
     };
-    memory.blocks = NULL;
+    memory.blocks = nullptr;
     *chain = made;
     return ST_OK;
 }
@@ -127,7 +127,7 @@ st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor
                          const st_tensor *disparity, double *seconds, st_shape *result_shape,
                          st_tensor **result_activity, st_tensor **result_disparity) {
     st_map input = {.images = 1, .all_features = shape->features, .shape = *shape};
-    input.shape.has_disparity = disparity != NULL;
+    input.shape.has_disparity = disparity != nullptr;
     input.shape.is_signed = false; /* the values themselves will tell */
     ST_TENSOR(taken_activity);
     ST_TENSOR(taken_disparity);

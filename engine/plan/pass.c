@@ -12,7 +12,7 @@ enum { LARGE_IMAGE_BYTES = 256 << 20 };
 typedef struct {
     const st_pass *pass;
     int64_t share;   /* how many items a thread takes at once */
-    double *seconds; /* by thread, as in the pass; or NULL */
+    double *seconds; /* by thread, as in the pass; or nullptr */
 } shared_pass;
 
 /* A thread's items, read into memory. */
@@ -178,8 +178,7 @@ static int account_count(const st_pass *pass) {
     return 1 + pass->chain->layers.count;
 }
 
-static st_status take_share(const void *job, int64_t index, void *scratch) {
-    (void)scratch;
+static st_status take_share(const void *job, int64_t index, void *) {
     const shared_pass *shared = job;
     const st_pass *pass = shared->pass;
     double *seconds = shared->seconds;
@@ -191,7 +190,7 @@ static st_status take_share(const void *job, int64_t index, void *scratch) {
     const int count = (int)st_min(shared->share, pass->count - position);
     const item_group group = {position, count, st_dataset_eyes(pass->data), views};
     for (int view = 0; view < count * group.eyes; view++)
-        views[view] = NULL;
+        views[view] = nullptr;
 
     const double start = st_clock();
     st_status status = read_group(pass, &group);
@@ -208,7 +207,7 @@ static st_status take_share(const void *job, int64_t index, void *scratch) {
 static st_status divide(shared_pass *shared) {
     const st_pass *pass = shared->pass;
     if (pass->count == 1)
-        return take_share(shared, 0, NULL);
+        return take_share(shared, 0, nullptr);
     st_plan *plan = pass->chain->plans;
     st_shape input, output;
     ST_TRY(st_item_shapes(pass->chain, pass->data, st_pass_item(pass, 0), &input, &output));
@@ -217,7 +216,7 @@ static st_status divide(shared_pass *shared) {
     const bool too_few = pass->chain->device == ST_CPU && 2 * pass->count <= st_threads();
     if (too_few || st_plan_bytes_per_image(plan) > LARGE_IMAGE_BYTES) {
         for (int64_t index = 0; index < pass->count; index++)
-            ST_TRY(take_share(shared, index, NULL));
+            ST_TRY(take_share(shared, index, nullptr));
         return ST_OK;
     }
     const int64_t per_thread = st_parts(pass->count, st_threads());

@@ -16,7 +16,7 @@ typedef struct st_pass st_pass;
 struct st_pass {
     st_chain *chain;
     const st_dataset *data;
-    const int64_t *items; /* NULL for those from `first` on */
+    const int64_t *items; /* nullptr for those from `first` on */
     int64_t first, count;
 
     /* Runs the batch's plan and uses the result. Called from several threads at once, and again
@@ -24,7 +24,7 @@ struct st_pass {
     st_status (*work)(const st_pass *pass, const st_batch *batch);
     const void *context;
 
-    double *seconds; /* NULL, or has the time of reading and of each layer added to it */
+    double *seconds; /* nullptr, or has the time of reading and of each layer added to it */
 };
 
 st_status st_pass_run(const st_pass *pass);

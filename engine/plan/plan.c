@@ -19,8 +19,8 @@ st_status st_plan_open(st_layers layers, const st_backend *backend, st_plan *pla
 static void drop_tables(st_step *step) {
     st_arena_free(&step->host_memory);
     st_arena_free(&step->device_memory);
-    step->tables = NULL;
-    step->regions = NULL;
+    step->tables = nullptr;
+    step->regions = nullptr;
     step->preferred_images = 0;
 }
 
@@ -39,7 +39,7 @@ static bool reads_disparity(const st_step *step) {
 /* From the end backwards, finds whose disparity is ever read. Matching is left out where none is,
  * and left to the next step where only that step's winners are. */
 static void plan_disparity(st_step *steps, int count) {
-    st_step *reader = NULL;
+    st_step *reader = nullptr;
     bool is_read = true;
     for (st_step *step = steps + count; step-- > steps;) {
         step->gives_disparity = is_read && step->output.has_disparity;
@@ -68,7 +68,7 @@ static void plan_fusion(st_step *steps, int count) {
 }
 
 static void find_readers(st_step *steps, int count) {
-    const st_step *reader = NULL;
+    const st_step *reader = nullptr;
     for (st_step *step = steps + count; step-- > steps;) {
         step->reader = reader;
         reader = step->skipped ? reader : step;
@@ -95,8 +95,8 @@ static st_status shape_steps(st_plan *plan, const st_shape *input) {
             drop_tables(step);
         step->input = *shape;
         step->skipped = false;
-        step->matcher = NULL;
-        step->fused = NULL;
+        step->matcher = nullptr;
+        step->fused = nullptr;
         ST_TRY(st_layer_shape(step->layer, &step->input, &step->output));
         shape = &step->output;
     }

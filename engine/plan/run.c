@@ -28,7 +28,7 @@ static st_status make_room(const st_step *step, st_run *run, const st_map *input
     return run->scratch->status;
 }
 
-/* Replaces `map` by what the steps make of it; of all its features if `slab` is NULL. */
+/* Replaces `map` by what the steps make of it; of all its features if `slab` is nullptr. */
 static st_status run_steps(const st_step *steps, int count, st_run *run, const feature_range *slab,
                            st_map *map) {
     for (const st_step *step = steps; step < steps + count; step++) {
@@ -71,7 +71,7 @@ st_status st_plan_run(const st_plan *plan, st_run *run, const st_map *input, st_
     const int count = plan->layers.count;
     const int whole = plan->first_in_slabs;
     *output = *input;
-    ST_TRY(run_steps(plan->steps, whole, run, NULL, output));
+    ST_TRY(run_steps(plan->steps, whole, run, nullptr, output));
     if (whole < count)
         ST_TRY(run_in_slabs(plan->steps + whole, count - whole, run, output));
     if (count == 0 || !plan->steps[count - 1].layer->class->finish)

@@ -68,7 +68,7 @@ st_status st_sampler_new(const st_sampling *sampling, int64_t images, st_device 
     };
     for (int64_t sample = 0; sample < sampling->count; sample++)
         found[sample] = start_attempt(made, sample, sampling->active_only ? NOT_FOUND : 0);
-    memory.blocks = NULL;
+    memory.blocks = nullptr;
     *sampler = made;
     return ST_OK;
 }
@@ -186,7 +186,7 @@ static st_status make_room(st_sampler *work, const st_shape *map) {
 /* `places` gets a cell for each place of a patch. */
 static st_status find_places(const st_sampler *work, const st_shape *map, st_shape *places) {
     static const st_layer sampling_layer = {.label = "sampling"};
-    if (map->features != work->features || map->has_disparity != (work->disparity != NULL))
+    if (map->features != work->features || map->has_disparity != (work->disparity != nullptr))
         return ST_FAIL(ST_INVALID, "the images differ in their number of features");
     *places = (st_shape){
         .eyes = map->eyes, .base_rows = map->base_rows, .base_columns = map->base_columns};
@@ -293,7 +293,7 @@ st_status st_sampler_show(st_sampler *sampler, int64_t position, const st_shape 
     if (st_sampler_image(sampler, position) < 0)
         return ST_FAIL(ST_INVALID, "the sampler's round has no such position");
     st_map map = {.images = 1, .all_features = shape->features, .shape = *shape};
-    map.shape.has_disparity = disparity != NULL;
+    map.shape.has_disparity = disparity != nullptr;
     ST_TENSOR(held_activity);
     ST_TENSOR(held_disparity);
     ST_TRY(st_map_hold(&map, activity, sampler->device, &held_activity));

@@ -5,9 +5,9 @@
 
 enum { LEAVES_STREAM = 0x1eaf0 };
 
-#define LEAST_RADIUS 3.0
-#define LARGEST_RADIUS 24.0
-#define LEAVES_PER_PIXEL 0.06 /* enough to cover the ground several times */
+constexpr double LEAST_RADIUS = 3.0;
+constexpr double LARGEST_RADIUS = 24.0;
+constexpr double LEAVES_PER_PIXEL = 0.06; /* enough to cover the ground several times */
 
 /* A box with rounded corners. Lengths are halves, in radii; angles are from the horizontal. */
 typedef struct {
@@ -86,8 +86,8 @@ typedef struct {
     st_leaves leaves;
 } scene_set;
 
-static st_status read_scene(const st_dataset *data, int64_t index, int eye, st_tensor **result) {
-    (void)eye;
+static st_status read_scene(const st_dataset *data, int64_t index, [[maybe_unused]] int eye,
+                            st_tensor **result) {
     const st_leaves *leaves = &((const scene_set *)data)->leaves;
     const int side = leaves->side;
     ST_TENSOR(image);

@@ -5,9 +5,9 @@
 
 enum { SOLIDS_STREAM = 0x501d0, DOTS_STREAM = 0xd0750 };
 
-#define MIDDLE_DISTANCE 9.0
-#define LARGEST_TILT 0.7   /* radians */
-#define LARGEST_SHIFT 20.0 /* pixels from the centre of the left image, each way */
+constexpr double MIDDLE_DISTANCE = 9.0;
+constexpr double LARGEST_TILT = 0.7;   /* radians */
+constexpr double LARGEST_SHIFT = 20.0; /* pixels from the centre of the left image, each way */
 
 static double between(st_random *random, double low, double high) {
     return low + (high - low) * st_random_uniform(random);
@@ -74,8 +74,8 @@ static st_status read_eye(const st_dataset *data, int64_t index, int eye, st_ten
     return ST_OK;
 }
 
-static st_status read_truth(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
-    (void)eye;
+static st_status read_truth(const st_dataset *data, int64_t index, [[maybe_unused]] int eye,
+                            st_tensor **image) {
     const st_solid solid = st_solids_draw(&((const solid_set *)data)->solids, index);
     ST_TRY(new_image(2, image));
     st_cast_truth(&solid, (*image)->data, (*image)->data + (*image)->stride[0]);

@@ -28,7 +28,7 @@ st_status st_tensor_apply(st_operation operation, const st_operand *operands, in
         return ST_FAIL(ST_INVALID, "there is no operation %d of %d operands", operation, count);
     const st_tensor *inputs[ST_MOST_INPUTS];
     float constants[ST_MOST_INPUTS];
-    st_tensor common = {0};
+    st_tensor common = {};
     for (int i = 0; i < count; i++) {
         inputs[i] = operands[i].tensor;
         constants[i] = operands[i].number;

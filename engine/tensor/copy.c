@@ -1,4 +1,5 @@
 /* Moving values between tensors, devices and the host's arrays. */
+#include <stdckdint.h>
 #include <string.h>
 
 #include "tensor/walk.h"
@@ -13,7 +14,7 @@ static const st_heap *heap_of(const st_tensor *tensor) {
 
 /* For tensors of one shape and device that do not overlap. */
 static st_status copy_values(const st_tensor *source, const st_tensor *target) {
-    return st_tensor_walk(ST_OP_COPY, 1, &source, NULL, target);
+    return st_tensor_walk(ST_OP_COPY, 1, &source, nullptr, target);
 }
 
 static const float *last_value(const st_tensor *tensor) {
@@ -53,7 +54,7 @@ st_status st_tensor_set(st_tensor *tensor, int64_t position, float value) {
 }
 
 st_status st_tensor_fill(st_tensor *tensor, float value) {
-    const st_tensor *none = NULL;
+    const st_tensor *none = nullptr;
     return st_tensor_walk(ST_OP_COPY, 1, &none, &value, tensor);
 }
 
@@ -131,7 +132,7 @@ st_status st_tensor_join(const st_tensor *const *parts, int count, int dim, st_t
                            "their other sizes must agree",
                            st_tensor_describe(parts[0]).text, i + 1,
                            st_tensor_describe(parts[i]).text, dim + 1);
-        if (__builtin_add_overflow(shape[dim], parts[i]->shape[dim], &shape[dim]))
+        if (ckd_add(&shape[dim], shape[dim], parts[i]->shape[dim]))
             return ST_FAIL(ST_INVALID, "the joined tensor would be too large");
     }
     ST_TENSOR(joined);

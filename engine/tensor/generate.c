@@ -27,8 +27,7 @@ static float unit_float(uint64_t bits) {
     return (float)(bits & 0xffffff) * 0x1p-24F;
 }
 
-static st_status draw_run(const void *context, int64_t run, void *scratch) {
-    (void)scratch;
+static st_status draw_run(const void *context, int64_t run, void *) {
     const random_job *job = context;
     st_random random = st_random_start(job->seed, job->stream, (uint64_t)run, 0);
     const int64_t end = st_min((run + 1) * RUN, job->count);

@@ -54,11 +54,11 @@ static st_status check_reduction(st_reduction reduction, int64_t length) {
 static st_status reduce_lines(const st_backend *backend, st_reduction reduction, st_lines lines,
                               double *results) {
     if (!st_measures_spread(reduction))
-        return backend->tensor->reduce(reduction, lines, NULL, results);
+        return backend->tensor->reduce(reduction, lines, nullptr, results);
     ST_ARENA(scratch, backend->hardware->heap);
     double *means = st_arena_take(&scratch, lines.outer * lines.inner, sizeof *means);
     ST_TRY(scratch.status);
-    ST_TRY(backend->tensor->reduce(ST_REDUCE_MEAN, lines, NULL, means));
+    ST_TRY(backend->tensor->reduce(ST_REDUCE_MEAN, lines, nullptr, means));
     return backend->tensor->reduce(reduction, lines, means, results);
 }
 
@@ -70,7 +70,7 @@ static st_status reduce_into(st_reduction reduction, st_lines lines, st_tensor *
     double *results = st_arena_take(&scratch, count, sizeof *results);
     ST_TRY(scratch.status);
     ST_TRY(reduce_lines(target->backend, reduction, lines, results));
-    return target->backend->algebra->convert(st_doubles(results, 1, count), NULL, NULL,
+    return target->backend->algebra->convert(st_doubles(results, 1, count), nullptr, nullptr,
                                              st_floats(target->data, 1, count));
 }
 

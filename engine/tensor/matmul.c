@@ -11,7 +11,7 @@ static int64_t depth_of(const st_tensor *b) {
 
 static st_status check_factors(const st_tensor *a, const st_tensor *b) {
     ST_TRY(st_tensor_check_devices(a, b));
-    const char *fault = NULL;
+    const char *fault = nullptr;
     if (a->dims == 0 || b->dims == 0)
         fault = "use * for a single value";
     else if (a->shape[a->dims - 1] != depth_of(b))

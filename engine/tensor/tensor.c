@@ -42,7 +42,7 @@ st_status st_tensor_view(const st_tensor *layout, st_tensor **result) {
 }
 
 st_status st_tensor_new(st_device device, int dims, const int64_t *shape, st_tensor **result) {
-    st_tensor layout = {0};
+    st_tensor layout = {};
     ST_TRY(lay_out(dims, shape, &layout));
     ST_TRY(st_backend_of(device, &layout.backend));
     st_block *block;

@@ -52,7 +52,7 @@ st_status st_tensor_walk(st_operation operation, int count, const st_tensor *con
     for (int i = 0; i < count; i++) {
         tensors[i] = inputs[i];
         operands[i] = &walk.input[i];
-        operands[i]->data = tensors[i] ? tensors[i]->data : NULL;
+        operands[i]->data = tensors[i] ? tensors[i]->data : nullptr;
         operands[i]->constant = tensors[i] ? 0 : constants[i];
     }
     tensors[count] = output;

@@ -1,6 +1,7 @@
 # The CUDA plug-in's own sources, compiled for the host against a stand-in for CUDA. For tests only:
 # docs/gpu.md says what it catches and what it misses.
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(cuda ${PROJECT_SOURCE_DIR}/cuda)
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 include_directories(include ${cuda} ${engine})

@@ -56,7 +56,7 @@ static void on_segmentation_fault(int /*signal*/, siginfo_t *fault, void * /*con
     sigaction(SIGSEGV, &earlier_action, nullptr); /* which gets the fault when it repeats */
 }
 
-__attribute__((constructor)) static void catch_faults() {
+[[gnu::constructor]] static void catch_faults() {
     struct sigaction action = {};
     action.sa_sigaction = on_segmentation_fault;
     action.sa_flags = SA_SIGINFO | SA_NODEFER;

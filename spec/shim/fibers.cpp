@@ -40,11 +40,11 @@ dim3 blockDim, gridDim;
 
 /* swapcontext makes a system call each time, which these builtins do not. They must be in
  * different functions. */
-[[noreturn]] __attribute__((noinline)) static void resume(fiber *target) {
+[[noreturn, gnu::noinline]] static void resume(fiber *target) {
     __builtin_longjmp(target->context, 1);
 }
 
-__attribute__((noinline)) static void switch_to(fiber *target, fiber *from) {
+[[gnu::noinline]] static void switch_to(fiber *target, fiber *from) {
     if (__builtin_setjmp(from->context) == 0)
         resume(target);
 }
@@ -154,7 +154,7 @@ static void serve(int thread) {
     }
 }
 
-__attribute__((noinline)) static void start_fiber(int thread, char *stack) {
+[[gnu::noinline]] static void start_fiber(int thread, char *stack) {
     ucontext_t context;
     getcontext(&context);
     context.uc_stack = {stack, 0, STACK_BYTES};

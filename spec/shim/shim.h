@@ -34,7 +34,7 @@ void attempt(const std::function<void()> &work);
 cudaError_t device_status();
 
 /* Abandons the work that is being attempted. */
-[[noreturn]] __attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void fail(const char *format, ...);
 
 /* memory.cpp */
 
@@ -43,7 +43,7 @@ constexpr uint64_t POISON = 0x7ff7a5a57ff7a5a5;
 
 void poison(void *start, size_t bytes);
 
-/* Address space that cannot be touched. NULL if there is no room. */
+/* Address space that cannot be touched. nullptr if there is no room. */
 char *reserve(size_t bytes);
 
 /* Whether the address is in an allocation or between its guards. */
@@ -62,7 +62,7 @@ void run_block(const std::function<void()> &thread);
 
 /* launch.cpp */
 
-/* NULL between launches. */
+/* nullptr between launches. */
 extern const void *running_kernel;
 
 } // namespace shim

@@ -6,8 +6,8 @@
 #define INSTRUCTION_SET "avx2"
 enum { LANES = 8, REGISTERS = 16 };
 
-typedef float vec __attribute__((vector_size(32)));
-typedef int32_t mask __attribute__((vector_size(32)));
+typedef float vec [[gnu::vector_size(32)]];
+typedef int32_t mask [[gnu::vector_size(32)]];
 
 static inline mask vec_less(vec a, vec b) {
     return a < b;

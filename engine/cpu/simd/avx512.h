@@ -6,7 +6,7 @@
 #define INSTRUCTION_SET "avx512"
 enum { LANES = 16, REGISTERS = 32 };
 
-typedef float vec __attribute__((vector_size(64)));
+typedef float vec [[gnu::vector_size(64)]];
 typedef __mmask16 mask;
 
 static inline mask vec_less(vec a, vec b) {

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 
 #define INSTRUCTION_SET "baseline"
 enum { LANES = 4, REGISTERS = 16 };
 
-typedef float vec __attribute__((vector_size(16)));
+typedef float vec [[gnu::vector_size(16)]];
 
 /* One truth value a lane. Masks combine with & and |. */
-typedef int32_t mask __attribute__((vector_size(16)));
+typedef int32_t mask [[gnu::vector_size(16)]];
 
 static inline mask vec_less(vec a, vec b) {
     return a < b;

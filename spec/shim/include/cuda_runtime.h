@@ -83,7 +83,8 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
 
 namespace shim {
 
-/* Queues `thread` for every thread of the grid. `pointers` must be NULL or lead to the device. */
+/* Queues `thread` for every thread of the grid. `pointers` must be nullptr or lead to the device.
+ */
 cudaError_t launch(const cudaLaunchConfig_t &configuration, const void *kernel,
                    std::initializer_list<const void *> pointers,
                    const std::function<void()> &thread);

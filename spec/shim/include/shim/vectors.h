@@ -3,11 +3,17 @@
 
 namespace shim {
 
-template <typename T> struct alignas(2 * sizeof(T)) vector2 { T x, y; };
+template <typename T> struct alignas(2 * sizeof(T)) vector2 {
+    T x, y;
+};
 
-template <typename T> struct vector3 { T x, y, z; };
+template <typename T> struct vector3 {
+    T x, y, z;
+};
 
-template <typename T> struct alignas(4 * sizeof(T)) vector4 { T x, y, z, w; };
+template <typename T> struct alignas(4 * sizeof(T)) vector4 {
+    T x, y, z, w;
+};
 
 } // namespace shim
 
