@@ -3,12 +3,10 @@
 
 #include "blas.cuh"
 
-enum {
-    CLEAR_THREADS = 256,
-    /* A triangle of fewer rows has too few tiles to fill a card. The general product does twice
-     * the arithmetic, but also divides the depth among the multiprocessors. */
-    LEAST_TRIANGLE_ROWS = 2048,
-};
+constexpr int CLEAR_THREADS = 256;
+/* A triangle of fewer rows has too few tiles to fill a card. The general product does twice
+ * the arithmetic, but also divides the depth among the multiprocessors. */
+constexpr int LEAST_TRIANGLE_ROWS = 2048;
 
 static cublasOperation_t order_of(st_matrix matrix) {
     return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;

@@ -3,7 +3,7 @@
 
 #include "runtime.cuh"
 
-enum { THREADS = 256 };
+constexpr int THREADS = 256;
 
 static __global__ void take_details(const float *values, const float *means, int64_t count,
                                     float *details, float *squares) {

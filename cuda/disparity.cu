@@ -3,7 +3,8 @@
 #include "kernels/hmax.h"
 #include "maps.cuh"
 
-enum { THREADS = 64, MOST_STAGED_VALUES = 48 * 1024 / sizeof(float) / THREADS };
+constexpr int THREADS = 64;
+constexpr int MOST_STAGED_VALUES = 48 * 1024 / sizeof(float) / THREADS;
 
 /* A unit and its surroundings in both eyes, read where they lie. */
 struct surroundings {

@@ -3,7 +3,9 @@
 
 #include "reduce.cuh"
 
-enum { THREADS = 256, TILE = 32, TILE_THREAD_ROWS = 8 };
+constexpr int THREADS = 256;
+constexpr int TILE = 32;
+constexpr int TILE_THREAD_ROWS = 8;
 
 /* The sum of term(value, column) over the row that a block is given. */
 template <typename T, typename Term>

@@ -3,7 +3,10 @@
 #include "kernels/tensor.h"
 #include "runtime.cuh"
 
-enum { THREADS = 256, VALUES_A_THREAD = 4, SQUARE = 32, SQUARE_THREAD_ROWS = 8 };
+constexpr int THREADS = 256;
+constexpr int VALUES_A_THREAD = 4;
+constexpr int SQUARE = 32;
+constexpr int SQUARE_THREAD_ROWS = 8;
 
 /* Where the operands keep one value of a walk. */
 struct offsets {

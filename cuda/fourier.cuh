@@ -13,15 +13,13 @@
 using st_lanes = float;
 #include "kernels/butterflies.h"
 
-enum {
-    POINTS = 32,
-    TILE_POINTS = ST_TILE * ST_TILE,
-    TILE_THREADS = TILE_POINTS / POINTS,
-    TILE_WARPS = TILE_THREADS / WARP,
-    WARP_ROWS = ST_TILE / TILE_WARPS,
-    ROW_LANES = ST_TILE / POINTS,
-    THREAD_COLUMNS = POINTS / TILE_WARPS, /* in the output */
-};
+constexpr int POINTS = 32;
+constexpr int TILE_POINTS = ST_TILE * ST_TILE;
+constexpr int TILE_THREADS = TILE_POINTS / POINTS;
+constexpr int TILE_WARPS = TILE_THREADS / WARP;
+constexpr int WARP_ROWS = ST_TILE / TILE_WARPS;
+constexpr int ROW_LANES = ST_TILE / POINTS;
+constexpr int THREAD_COLUMNS = POINTS / TILE_WARPS; /* in the output */
 
 /* The extra column spreads a warp's accesses over all banks, in either direction. */
 struct exchange_memory {

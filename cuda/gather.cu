@@ -2,7 +2,8 @@
 #include "kernels/tensor.h"
 #include "runtime.cuh"
 
-enum { THREADS = 256, VALUES_A_THREAD = 8 };
+constexpr int THREADS = 256;
+constexpr int VALUES_A_THREAD = 8;
 
 /* Each slice is dealt out to `hands` threads, which saves most of the divisions. */
 static __global__ void gather(st_lines lines, const int64_t *places, int64_t count, int64_t hands,

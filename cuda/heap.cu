@@ -9,7 +9,9 @@
 
 #include "runtime.cuh"
 
-enum { SEGMENTS = 4, SEGMENT_BYTES = 1 << 20, COPY_ALIGNMENT = 256 };
+constexpr int SEGMENTS = 4;
+constexpr int SEGMENT_BYTES = 1 << 20;
+constexpr int COPY_ALIGNMENT = 256;
 
 struct pinned_ring {
     char *memory;

@@ -4,7 +4,9 @@
 
 #include "runtime.cuh"
 
-enum { THREADS = 64, CELLS = 4, GROUP = 8 };
+constexpr int THREADS = 64;
+constexpr int CELLS = 4;
+constexpr int GROUP = 8;
 
 /* Each patch has its corner's value taken out. */
 static __device__ __forceinline__ void add_feature(const st_filter_bank &bank, int feature,

@@ -3,7 +3,7 @@
 
 #include "runtime.cuh"
 
-enum { THREADS = 128 };
+constexpr int THREADS = 128;
 
 /* A thread sums one run of one column, so a warp reads along rows and nothing is shared. */
 static __global__ void squash(st_matrix sources, st_matrix squashed, st_matrix sums) {

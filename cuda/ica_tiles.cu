@@ -6,12 +6,11 @@
 #include "heap.cuh"
 #include "reduce.cuh"
 
-enum {
-    MOST_TASK_PAIRS = 8,
-    LEAST_WAVES = 8, /* of blocks, for the multiprocessors to finish at about the same time */
-    TASK_SUMS = 2 * ST_MOST_PIECES,
-    STATIC_SHARED_BYTES = 16 << 10, /* more than any job declares */
-};
+constexpr int MOST_TASK_PAIRS = 8;
+/* Of blocks, for the multiprocessors to finish at about the same time. */
+constexpr int LEAST_WAVES = 8;
+constexpr int TASK_SUMS = 2 * ST_MOST_PIECES;
+constexpr int STATIC_SHARED_BYTES = 16 << 10; /* more than any job declares */
 
 template <bool InShared, typename Job>
 static __global__ void __launch_bounds__(TILE_THREADS, 1)

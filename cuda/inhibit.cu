@@ -2,7 +2,7 @@
 #include "kernels/hmax.h"
 #include "maps.cuh"
 
-enum { THREADS = 128 };
+constexpr int THREADS = 128;
 
 static __global__ void inhibit_places(const __grid_constant__ st_map input, float share,
                                       const __grid_constant__ st_map output) {

@@ -5,14 +5,13 @@
 #include "heap.cuh"
 #include "reduce.cuh"
 
-enum {
-    SIDE = 16,           /* of a block */
-    SHARE = 3,           /* a thread sums SHARE x SHARE products, so it loads less than it uses */
-    TILE = SIDE * SHARE, /* of the Gram matrix */
-    MOST_SHARED_NEIGHBORS = 64,
-    BLOCKS_A_MULTIPROCESSOR = 4,
-    PRODUCTS_A_LAUNCH = 1 << 30, /* for each multiprocessor, so that Ctrl-C is seen in time */
-};
+constexpr int SIDE = 16; /* of a block */
+constexpr int SHARE = 3; /* a thread sums SHARE x SHARE products, so it loads less than it uses */
+constexpr int TILE = SIDE * SHARE; /* of the Gram matrix */
+constexpr int MOST_SHARED_NEIGHBORS = 64;
+constexpr int BLOCKS_A_MULTIPROCESSOR = 4;
+/* For each multiprocessor, so that Ctrl-C is seen in time. */
+constexpr int PRODUCTS_A_LAUNCH = 1 << 30;
 
 struct neighborhood {
     st_matrix points;

@@ -3,7 +3,8 @@
 
 #include "maps.cuh"
 
-enum { THREADS = 256, VALUES_PER_THREAD = 8 };
+constexpr int THREADS = 256;
+constexpr int VALUES_PER_THREAD = 8;
 
 static __global__ void inspect_values(const float *values, int64_t count, int32_t *findings) {
     const int64_t first = (int64_t)blockIdx.x * THREADS * VALUES_PER_THREAD + threadIdx.x;

@@ -72,7 +72,8 @@ static __device__ __forceinline__ bool find_own_unit(const st_map &map, map_unit
 
 /* ---- A warp for each stretch of an output row ---- */
 
-enum { SWEEP_WARPS = 8, SWEEP_COLUMNS = 256 };
+constexpr int SWEEP_WARPS = 8;
+constexpr int SWEEP_COLUMNS = 256;
 using sweep_tiling = tiling<SWEEP_WARPS, WARP>;
 
 /* Separable windows, for a warp whose lanes have rising spans of input columns. The lanes first

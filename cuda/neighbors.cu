@@ -5,12 +5,10 @@
 #include "heap.cuh"
 #include "reduce.cuh"
 
-enum {
-    THREADS = 128,
-    GROUPS_A_NEIGHBOR = 4,
-    BISECTIONS = 24,
-    LOADS_IN_FLIGHT = 4,
-};
+constexpr int THREADS = 128;
+constexpr int GROUPS_A_NEIGHBOR = 4;
+constexpr int BISECTIONS = 24;
+constexpr int LOADS_IN_FLIGHT = 4;
 
 /* The bounds on one query's squared distances, less the part that all of them share. */
 struct estimates {

@@ -6,10 +6,8 @@
 #include "heap.cuh"
 #include "runtime.cuh"
 
-enum {
-    OLDEST_CAPABILITY = 75,
-    FULL_BATCH_BYTES = 256 << 20, /* keeps every multiprocessor of a large card busy */
-};
+constexpr int OLDEST_CAPABILITY = 75;
+constexpr int FULL_BATCH_BYTES = 256 << 20; /* keeps every multiprocessor of a large card busy */
 
 static char description[320];
 

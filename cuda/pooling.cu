@@ -2,7 +2,7 @@
 #include "kernels/hmax.h"
 #include "maps.cuh"
 
-enum { THREADS = 256 };
+constexpr int THREADS = 256;
 
 /* Orders units by level, row and column. */
 using unit_rank = unsigned long long;

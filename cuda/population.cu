@@ -2,7 +2,7 @@
 
 #include "reduce.cuh"
 
-enum { THREADS = 128 };
+constexpr int THREADS = 128;
 
 /* A warp has one region of one feature of one view. */
 static __global__ void sum_regions(const __grid_constant__ st_map input, const st_area *regions,

@@ -5,12 +5,10 @@
 #include "kernels/tensor.h"
 #include "runtime.cuh"
 
-enum {
-    THREADS = 256,
-    VALUES_A_THREAD = 64,
-    LOADS_IN_FLIGHT = 8,
-    SECTOR = 8, /* the floats in the least piece of memory that a card reads */
-};
+constexpr int THREADS = 256;
+constexpr int VALUES_A_THREAD = 64;
+constexpr int LOADS_IN_FLIGHT = 8;
+constexpr int SECTOR = 8; /* the floats in the least piece of memory that a card reads */
 
 struct pass {
     st_reduction reduction;

@@ -4,13 +4,11 @@
 
 #include "reduce.cuh"
 
-enum {
-    THREADS = 256,
-    MOST_THREADS = 1024,
-    MOST_GRID_ROWS = 65535,
-    TILE_COLUMNS = 64,
-    LOADS_A_THREAD = 8, /* enough in flight to hide the memory's latency */
-};
+constexpr int THREADS = 256;
+constexpr int MOST_THREADS = 1024;
+constexpr int MOST_GRID_ROWS = 65535;
+constexpr int TILE_COLUMNS = 64;
+constexpr int LOADS_A_THREAD = 8; /* enough in flight to hide the memory's latency */
 
 static __device__ __forceinline__ float *row_of(const st_matrix &matrix, int64_t row) {
     return (float *)matrix.values + row * matrix.pitch;

@@ -8,7 +8,7 @@
 #include "core/integer.h"
 #include "core/status.h"
 
-enum { WARP = 32 };
+constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;
 
 struct card_limits {

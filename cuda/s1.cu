@@ -3,7 +3,10 @@
 #include "kernels/hmax.h"
 #include "maps.cuh"
 
-enum { THREAD_ROWS = 8, WARPS = 4, TILE_ROWS = THREAD_ROWS * WARPS, GROUP = ST_GABOR_GROUP };
+constexpr int THREAD_ROWS = 8;
+constexpr int WARPS = 4;
+constexpr int TILE_ROWS = THREAD_ROWS * WARPS;
+constexpr int GROUP = ST_GABOR_GROUP;
 using gabor_tiling = tiling<TILE_ROWS, WARP>;
 
 /* The input under a tile, and below it as far as the filters' rows of zeros reach. */

@@ -4,7 +4,9 @@
 #include "kernels/templates.h"
 #include "maps.cuh"
 
-enum { THREADS = 64, PLACES = 2, TEMPLATES = 8 };
+constexpr int THREADS = 64;
+constexpr int PLACES = 2;
+constexpr int TEMPLATES = 8;
 
 struct place_sums {
     float total[TEMPLATES], first[TEMPLATES], second[TEMPLATES];

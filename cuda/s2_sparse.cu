@@ -3,7 +3,7 @@
 #include "kernels/templates.h"
 #include "maps.cuh"
 
-enum { WHOLE_MAP_THREADS = 256 };
+constexpr int WHOLE_MAP_THREADS = 256;
 
 /* The units of one patch that a template looks at. */
 struct sparse_patch {

@@ -7,7 +7,8 @@
 #include "kernels/tensor.h"
 #include "runtime.cuh"
 
-enum { THREADS = 256, FIRST_WIDTH = WARP };
+constexpr int THREADS = 256;
+constexpr int FIRST_WIDTH = WARP;
 
 /* Pads a line's last run. No value has this key, as places have only 24 bits. */
 constexpr uint64_t NO_KEY = UINT64_MAX;

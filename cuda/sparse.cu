@@ -3,7 +3,7 @@
 
 #include "runtime.cuh"
 
-enum { THREADS = 128 };
+constexpr int THREADS = 128;
 
 /* A thread sums one value. Its neighbours have the same row, so they read the same entries and
  * gather whole lines of the source; the unrolled loop keeps many of those in flight. */

@@ -11,7 +11,7 @@
 
 #include "striate.h"
 
-enum { DEADLINE_MICROSECONDS = 750000 };
+constexpr int DEADLINE_MICROSECONDS = 750000;
 
 static lua_State *interpreter;
 static const char *package;

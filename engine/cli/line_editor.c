@@ -8,7 +8,7 @@
 
 #include "striate.h"
 
-enum { REMEMBERED_LINES = 1000 };
+constexpr int REMEMBERED_LINES = 1000;
 
 static EditLine *editor;
 static History *past_lines;

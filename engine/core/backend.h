@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Raised whenever this table or one that it points to changes. */
-enum { ST_BACKEND_VERSION = 1 };
+constexpr int ST_BACKEND_VERSION = 1;
 
 /* Marks what each plug-in defines for itself, under the same name as the others. */
 #define ST_KERNEL [[gnu::visibility("hidden")]]

@@ -4,7 +4,7 @@
 
 #include "core/memory.h"
 
-enum { HUGE_PAGE = 2 << 20 };
+constexpr int HUGE_PAGE = 2 << 20;
 
 static void *allocate(size_t bytes) {
     const bool large = bytes >= HUGE_PAGE;

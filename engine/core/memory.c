@@ -8,7 +8,7 @@
 #include "core/integer.h"
 
 /* A search of the cache is linear, so it stays short. */
-enum { MOST_CACHED_BLOCKS = 512 };
+constexpr int MOST_CACHED_BLOCKS = 512;
 
 #ifdef __SANITIZE_ADDRESS__
 static const bool reuse_blocks = false; /* reuse would hide stale pointers and overruns */

@@ -27,7 +27,7 @@ extern const st_heap st_host_heap;
 
 /* Blocks are aligned to this many bytes, and as many before and after a block may be read, so that
  * a vector load can hang over the end of an array. */
-enum { ST_MARGIN = 64 };
+constexpr int ST_MARGIN = 64;
 
 typedef struct st_block {
     void *data;

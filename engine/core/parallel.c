@@ -7,10 +7,9 @@
 #include "core/integer.h"
 #include "core/memory.h"
 
-enum {
-    MOST_THREADS = 1024,
-    TURNS_PER_THREAD = 16, /* enough to even out the load, and few enough to keep tasks adjacent */
-};
+constexpr int MOST_THREADS = 1024;
+/* Enough to even out the load, and few enough to keep tasks adjacent. */
+constexpr int TURNS_PER_THREAD = 16;
 
 typedef struct {
     st_task *task;

@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-enum { ST_MESSAGE_CAPACITY = 2048 };
+constexpr int ST_MESSAGE_CAPACITY = 2048;
 
 /* Returns from the calling function unless `call` succeeds. */
 #define ST_TRY(call)                                                                               \

@@ -4,7 +4,7 @@
 #include "kernels/map.h"
 
 /* As a height, gives whole planes. */
-enum { ALL_ROWS = ST_MAX_SIDE };
+constexpr int ALL_ROWS = ST_MAX_SIDE;
 
 typedef struct {
     int view, level, feature;

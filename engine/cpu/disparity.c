@@ -6,7 +6,8 @@
 #include "cpu/simd.h"
 #include "kernels/hmax.h"
 
-enum { DENSE_BAND_ROWS = 16, WINNER_BAND_ROWS = 64 };
+constexpr int DENSE_BAND_ROWS = 16;
+constexpr int WINNER_BAND_ROWS = 64;
 
 typedef struct {
     const st_map *input;

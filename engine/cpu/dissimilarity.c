@@ -5,10 +5,8 @@
 
 #include "core/parallel.h"
 
-enum {
-    SUMS = 64, /* independent, so that they can be the lanes of vectors */
-    MIRROR_TILE = 64,
-};
+constexpr int SUMS = 64; /* independent, so that they can be the lanes of vectors */
+constexpr int MIRROR_TILE = 64;
 
 typedef struct {
     st_matrix source;

@@ -14,7 +14,9 @@ VECTOR_FORM float powf(float, float), atan2f(float, float);
 #include "kernels/operation.h"
 #include "kernels/tensor.h"
 
-enum { TILE = 1024, VALUES_A_TASK = 32 * TILE, ROWS_A_STRIP = 32 };
+constexpr int TILE = 1024;
+constexpr int VALUES_A_TASK = 32 * TILE;
+constexpr int ROWS_A_STRIP = 32;
 
 typedef struct {
     st_operation operation;

@@ -1,6 +1,6 @@
 #include "cpu/fourier.h"
 
-enum { CACHE_LINE = 64 };
+constexpr int CACHE_LINE = 64;
 
 /* Swaps the lanes and the places of LANES values, which lie `stride` apart in `source`. */
 ALWAYS_INLINE void transpose(const st_complex *source, int64_t stride, st_complex *target) {

@@ -9,12 +9,10 @@
 typedef vec st_lanes;
 #include "kernels/butterflies.h"
 
-enum {
-    LONG_ROUND = 16,
-    SHORT_ROUND = ST_TILE / LONG_ROUND,
-    STRIPS = ST_TILE / LANES,
-    STRIPS_A_SET = LONG_ROUND / LANES,
-};
+constexpr int LONG_ROUND = 16;
+constexpr int SHORT_ROUND = ST_TILE / LONG_ROUND;
+constexpr int STRIPS = ST_TILE / LANES;
+constexpr int STRIPS_A_SET = LONG_ROUND / LANES;
 
 /* LANES rows or columns of a tile, side by side. */
 typedef struct {

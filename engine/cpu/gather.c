@@ -2,7 +2,7 @@
 #include "core/parallel.h"
 #include "kernels/tensor.h"
 
-enum { VALUES_A_TASK = 1 << 15 };
+constexpr int VALUES_A_TASK = 1 << 15;
 
 typedef struct {
     st_lines lines;

@@ -5,7 +5,7 @@
 #include "core/parallel.h"
 #include "cpu/simd.h"
 
-enum { GROUP = 8 };
+constexpr int GROUP = 8;
 
 typedef struct {
     const st_map *input, *output;

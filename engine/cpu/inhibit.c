@@ -4,7 +4,7 @@
 #include "cpu/simd.h"
 #include "kernels/hmax.h"
 
-enum { BAND_ROWS = 16 };
+constexpr int BAND_ROWS = 16;
 
 typedef struct {
     const st_map *input, *output;

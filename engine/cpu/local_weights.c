@@ -6,7 +6,7 @@
 
 #include "core/parallel.h"
 
-enum { STRIP_COLUMNS = 512 }; /* of the offsets at a time, so that they stay in the cache */
+constexpr int STRIP_COLUMNS = 512; /* of the offsets at a time, so that they stay in the cache */
 
 typedef struct {
     st_matrix queries, points;

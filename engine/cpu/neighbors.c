@@ -7,7 +7,8 @@
 #include "core/parallel.h"
 #include "cpu/simd.h"
 
-enum { GROUPS_A_NEIGHBOR = 4, BISECTIONS = 24 };
+constexpr int GROUPS_A_NEIGHBOR = 4;
+constexpr int BISECTIONS = 24;
 
 typedef struct {
     const st_neighbor_search *search;

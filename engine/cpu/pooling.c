@@ -5,7 +5,7 @@
 #include "cpu/simd.h"
 #include "kernels/hmax.h"
 
-enum { CHAINS = 4 };
+constexpr int CHAINS = 4;
 
 typedef struct {
     const st_map *input, *output;

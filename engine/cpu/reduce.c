@@ -5,12 +5,11 @@
 #include "kernels/reduction.h"
 #include "kernels/tensor.h"
 
-enum {
-    VALUES_A_TASK = 1 << 15,
-    LINES_A_BUNDLE = 1024, /* side by side, with their running results in the first-level cache */
-    LEAST_PIECE = 128,     /* so that partial results take far less room than the values */
-    CHAINS = 4,            /* independent vectors of running results, to hide latency */
-};
+constexpr int VALUES_A_TASK = 1 << 15;
+/* Side by side, with their running results in the first-level cache. */
+constexpr int LINES_A_BUNDLE = 1024;
+constexpr int LEAST_PIECE = 128; /* so that partial results take far less room than the values */
+constexpr int CHAINS = 4;        /* independent vectors of running results, to hide latency */
 
 /* A unit of work is one piece of one bundle of lines that lie side by side. */
 typedef struct {
@@ -27,7 +26,7 @@ ALWAYS_INLINE double term(float value, bool squared, double centre) {
 }
 
 ALWAYS_INLINE double sum_run(const float *values, int64_t count, bool squared, double centre) {
-    enum { WIDTH = CHAINS * LANES / 2 };
+    constexpr int WIDTH = CHAINS * LANES / 2;
     double total = 0;
     int64_t i = 0;
     if (count >= WIDTH) {

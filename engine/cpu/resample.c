@@ -5,7 +5,7 @@
 #include "cpu/simd.h"
 
 /* Independent sums that hide the latency of a multiply-add. */
-enum { CHAINS = 4 };
+constexpr int CHAINS = 4;
 
 typedef struct {
     const st_map *input, *output;

@@ -7,10 +7,8 @@
 #include "core/parallel.h"
 #include "cpu/simd.h"
 
-enum {
-    TASK_VALUES = 1 << 15,
-    STRIP_COLUMNS = 2048, /* the sums of a strip stay in the first-level cache */
-};
+constexpr int TASK_VALUES = 1 << 15;
+constexpr int STRIP_COLUMNS = 2048; /* the sums of a strip stay in the first-level cache */
 
 /* What a pass reads and writes; each uses only some of it. */
 typedef struct row_pass {
@@ -178,7 +176,7 @@ st_status kernel_scale_rows(st_matrix matrix, const double *factors) {
 
 /* In double, where no float's square overflows or vanishes. */
 static double squared_length(const float *values, int64_t count) {
-    enum { SUMS = 16 }; /* independent, so that they can be the lanes of vectors */
+    constexpr int SUMS = 16; /* independent, so that they can be the lanes of vectors */
     double sums[SUMS] = {}, total = 0;
     int64_t i = 0;
     for (; i + SUMS <= count; i += SUMS)

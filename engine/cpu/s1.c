@@ -12,14 +12,12 @@
 #include "cpu/simd.h"
 #include "kernels/hmax.h"
 
-enum {
-    BAND_ROWS = 32,
-    TILE_ROWS = REGISTERS / 8, /* output rows that share each weight */
-    TILE_PARTS = 3,            /* parts that share each folded value */
-    ODD_ACROSS = 1,
-    ODD_DOWN = 2,
-    PARITIES = 4,
-};
+constexpr int BAND_ROWS = 32;
+constexpr int TILE_ROWS = REGISTERS / 8; /* output rows that share each weight */
+constexpr int TILE_PARTS = 3;            /* parts that share each folded value */
+constexpr int ODD_ACROSS = 1;
+constexpr int ODD_DOWN = 2;
+constexpr int PARITIES = 4;
 
 /* Below this, a part is only the rounding of its filter's weights. */
 constexpr float NEGLIGIBLE_WEIGHT = 1e-7F;

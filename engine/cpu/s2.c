@@ -10,11 +10,10 @@
 #include "cpu/simd.h"
 #include "kernels/templates.h"
 
-enum {
-    TILE_PLACES = REGISTERS == 32 ? 8 : 2, /* three sums each, and a few registers to spare */
-    BAND_ROWS = 16,
-    TASK_TEMPLATES = 64,
-};
+/* Three sums each, and a few registers to spare. */
+constexpr int TILE_PLACES = REGISTERS == 32 ? 8 : 2;
+constexpr int BAND_ROWS = 16;
+constexpr int TASK_TEMPLATES = 64;
 
 typedef struct {
     const st_map *input, *output;

@@ -6,7 +6,8 @@
 #include "cpu/simd.h"
 #include "kernels/templates.h"
 
-enum { TILE_STRIPS = 6, TASK_TEMPLATES = 16 };
+constexpr int TILE_STRIPS = 6;
+constexpr int TASK_TEMPLATES = 16;
 
 typedef struct {
     const st_map *input, *output;

@@ -6,7 +6,10 @@
 #include "cpu/simd.h"
 #include "kernels/tensor.h"
 
-enum { VALUES_A_TASK = 1 << 14, LEAST_SPARE_ROOM = 16, MOST_FOR_INSERTION = 48, RADIX = 256 };
+constexpr int VALUES_A_TASK = 1 << 14;
+constexpr int LEAST_SPARE_ROOM = 16;
+constexpr int MOST_FOR_INSERTION = 48;
+constexpr int RADIX = 256;
 
 typedef struct {
     st_lines lines;

@@ -4,10 +4,8 @@
 #include "core/parallel.h"
 #include "cpu/simd.h"
 
-enum {
-    TASK_ROWS = 64,
-    STRIP_VECTORS = 32 / LANES, /* of a row at a time: two cache lines */
-};
+constexpr int TASK_ROWS = 64;
+constexpr int STRIP_VECTORS = 32 / LANES; /* of a row at a time: two cache lines */
 
 typedef double double_vec [[gnu::vector_size(sizeof(vec))]];
 

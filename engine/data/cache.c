@@ -7,7 +7,7 @@
 #include "data/dataset.h"
 
 /* Bounds the images that are held twice while a pack is made. */
-enum { PACK_VALUES = 1 << 24 };
+constexpr int PACK_VALUES = 1 << 24;
 
 typedef struct {
     st_dataset base;

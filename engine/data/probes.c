@@ -9,12 +9,10 @@
 
 #include "core/integer.h"
 
-enum {
-    MOST_COLUMNS = 320, /* wider images are shrunk first */
-    GRID = ST_PROBE_GRID,
-    HEIGHT = 7, /* of the window that is matched */
-    WIDTH = 9,
-};
+constexpr int MOST_COLUMNS = 320; /* wider images are shrunk first */
+constexpr int GRID = ST_PROBE_GRID;
+constexpr int HEIGHT = 7; /* of the window that is matched */
+constexpr int WIDTH = 9;
 
 /* A cost is |a - b|^2 / (|a|^2 + |b|^2) for two windows less their means: 1 for unrelated ones. */
 constexpr float WORST_COST = 0.2F;

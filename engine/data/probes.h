@@ -3,7 +3,7 @@
 
 #include "core/tensor.h"
 
-enum { ST_PROBE_GRID = 24 }; /* probes each way */
+constexpr int ST_PROBE_GRID = 24; /* probes each way */
 
 typedef struct {
     int count;

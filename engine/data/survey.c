@@ -7,7 +7,7 @@
 #include "data/dataset.h"
 #include "data/probes.h"
 
-enum { SURVEY_STREAM = 0x5c4e7 };
+constexpr int SURVEY_STREAM = 0x5c4e7;
 
 typedef struct {
     const st_dataset *data;

@@ -10,11 +10,9 @@
 #include "io/npy.h"
 #include "io/safe_write.h"
 
-enum {
-    LONGEST_TEXT = 1 << 28,
-    EARLIEST_DATE = 1 << 5 | 1, /* 1 January 1980, in the bit fields of MS-DOS */
-    BYTES_A_COPY = 1 << 18,
-};
+constexpr int LONGEST_TEXT = 1 << 28;
+constexpr int EARLIEST_DATE = 1 << 5 | 1; /* 1 January 1980, in the bit fields of MS-DOS */
+constexpr int BYTES_A_COPY = 1 << 18;
 
 struct st_archive {
     zip_t *zip;

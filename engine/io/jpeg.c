@@ -6,7 +6,8 @@
 #include <jerror.h>
 #include <libexif/exif-data.h>
 
-enum { EXIF_MARKER = JPEG_APP0 + 1, LONGEST_MARKER = 0xffff };
+constexpr int EXIF_MARKER = JPEG_APP0 + 1;
+constexpr int LONGEST_MARKER = 0xffff;
 
 typedef struct {
     struct jpeg_decompress_struct jpeg;

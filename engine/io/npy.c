@@ -9,10 +9,8 @@
 #include "io/numbers.h"
 #include "io/safe_write.h"
 
-enum {
-    VALUES_A_CONVERSION = 1 << 15, /* so that they are still in the cache once read */
-    VALUES_A_TRANSFER = 1 << 22,   /* between looks for an interrupt */
-};
+constexpr int VALUES_A_CONVERSION = 1 << 15; /* so that they are still in the cache once read */
+constexpr int VALUES_A_TRANSFER = 1 << 22;   /* between looks for an interrupt */
 
 static st_status read_floats(st_byte_source *source, int64_t count, float *values) {
     for (int64_t first = 0; first < count; first += VALUES_A_TRANSFER) {

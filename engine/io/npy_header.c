@@ -12,13 +12,11 @@
 static const char MAGIC[] = "\x93NUMPY";
 static const char OWN_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
-enum {
-    MAGIC_SIZE = sizeof MAGIC - 1,
-    PREAMBLE_SIZE = MAGIC_SIZE + 4, /* in version 1, with two bytes of length */
-    NEWEST_VERSION = 3,
-    ALIGNMENT = 64,
-    LONGEST_DICTIONARY = 1 << 20,
-};
+constexpr int MAGIC_SIZE = sizeof MAGIC - 1;
+constexpr int PREAMBLE_SIZE = MAGIC_SIZE + 4; /* in version 1, with two bytes of length */
+constexpr int NEWEST_VERSION = 3;
+constexpr int ALIGNMENT = 64;
+constexpr int LONGEST_DICTIONARY = 1 << 20;
 
 st_status st_take_bytes(st_byte_source *source, void *target, int64_t bytes) {
     if (bytes > source->bytes_left)

@@ -20,7 +20,7 @@ static const st_number_type TYPES[] = {
     {ST_LONG_DOUBLE, 'f', sizeof(long double)},
 };
 
-enum { TYPE_COUNT = sizeof TYPES / sizeof *TYPES };
+constexpr int TYPE_COUNT = sizeof TYPES / sizeof *TYPES;
 
 const st_number_type *st_number_type_of(char kind, int size) {
     for (int i = 0; i < TYPE_COUNT; i++)

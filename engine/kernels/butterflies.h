@@ -23,7 +23,8 @@
 #define ST_TABLE static const
 #endif
 
-enum { ST_QUARTER_TURN = ST_TILE / 4, ST_LONGEST_ROUND = 32 };
+constexpr int ST_QUARTER_TURN = ST_TILE / 4;
+constexpr int ST_LONGEST_ROUND = 32;
 
 typedef struct {
     st_lanes re, im;

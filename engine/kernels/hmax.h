@@ -23,7 +23,7 @@ typedef struct {
 
 /* Filters are kept in groups, by column, row and then filter, so that one load brings a weight of
  * each. Zeros fill up the last group, and the rows to a multiple of the same number. */
-enum { ST_GABOR_GROUP = 4 };
+constexpr int ST_GABOR_GROUP = 4;
 
 ST_INLINE int64_t st_gabor_index(const st_gabors *gabors, int filter, int row, int column) {
     const int64_t rows = st_round_up(gabors->size, ST_GABOR_GROUP);
@@ -53,7 +53,7 @@ typedef struct [[gnu::aligned(8)]] {
     uint16_t row, column;
 } st_winner;
 
-enum { ST_NO_WINNER = -1 };
+constexpr int ST_NO_WINNER = -1;
 
 /* The winner is the first unit, by level, row and column, that reaches this. */
 ST_INLINE float st_winning_value(float maximum) {
@@ -110,7 +110,7 @@ ST_INLINE int st_leftmost_match(st_span shifts, int direction) {
     return direction > 0 ? shifts.first : -(shifts.first + shifts.count - 1);
 }
 
-enum { ST_TEMPLATE_BLOCK = ST_SLAB_MULTIPLE };
+constexpr int ST_TEMPLATE_BLOCK = ST_SLAB_MULTIPLE;
 
 /* One unit of a block of templates. */
 typedef struct [[gnu::aligned(64)]] {

@@ -33,7 +33,7 @@ typedef struct {
     float *floats; /* the same values, for products in single precision */
 } st_sparse;
 
-enum { ST_MOST_TERMS = 3 };
+constexpr int ST_MOST_TERMS = 3;
 
 /* target = scale sparse source + the sum of factor x values over the terms. All are of the target's
  * precision, and the terms have its shape. A term may be the target; the source may not. */

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* Every slab starts at a multiple of this many features. */
-enum { ST_SLAB_MULTIPLE = 16 };
+constexpr int ST_SLAB_MULTIPLE = 16;
 
 /* The maps of several images of one size, one after another. A view is one eye of one image.
  *
@@ -82,7 +82,9 @@ typedef struct {
 } st_resampling;
 
 /* What `inspect` can find in a view. */
-enum { ST_FOUND_NEGATIVE = 1, ST_FOUND_HUGE = 2, ST_FOUND_NOT_FINITE = 4 };
+constexpr int ST_FOUND_NEGATIVE = 1;
+constexpr int ST_FOUND_HUGE = 2;
+constexpr int ST_FOUND_NOT_FINITE = 4;
 
 /* Sums of squares of larger values could overflow. */
 constexpr float ST_LARGEST_INPUT = 1e12F;

@@ -11,11 +11,10 @@
 extern "C" {
 #endif
 
-enum {
-    ST_TILE = 128,                              /* the side of every transform */
-    ST_SPECTRUM_FLOATS = 2 * ST_TILE * ST_TILE, /* in an order of the back end's choosing */
-    ST_MOST_PIECES = 32,
-};
+constexpr int ST_TILE = 128; /* the side of every transform */
+/* In an order of the back end's choosing. */
+constexpr int ST_SPECTRUM_FLOATS = 2 * ST_TILE * ST_TILE;
+constexpr int ST_MOST_PIECES = 32;
 
 /* A rectangle of cells. */
 typedef struct {

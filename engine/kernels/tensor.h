@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { ST_MOST_INPUTS = 3 };
+constexpr int ST_MOST_INPUTS = 3;
 
 /* Where a walk finds its values. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 } st_strided;
 
 /* The least size of the matrices in a transposition: as many values as the widest vector holds. */
-enum { ST_LEAST_TRANSPOSED = 16 };
+constexpr int ST_LEAST_TRANSPOSED = 16;
 
 /* A row-major visit to the matching values of several tensors. It has at least one dimension and
  * one value, and neighbouring dimensions are merged wherever all strides allow. */

@@ -4,7 +4,7 @@
 #include "kernels/hmax.h"
 #include "layers/layer.h"
 
-enum { LARGEST_WINDOW = 1024 };
+constexpr int LARGEST_WINDOW = 1024;
 
 typedef struct {
     st_layer base;

@@ -5,17 +5,15 @@
 #include "core/tensor.h"
 #include "layers/population.h"
 
-enum {
-    DEVICES = ST_CUDA + 1,
-    MOST_SPECTRA = 2048, /* 256 MB */
+constexpr int DEVICES = ST_CUDA + 1;
+constexpr int MOST_SPECTRA = 2048; /* 256 MB */
 
-    /* Their spectra stay in a CPU's second-level cache while the filters' go by. */
-    SHARING_IMAGES = 4,
+/* Their spectra stay in a CPU's second-level cache while the filters' go by. */
+constexpr int SHARING_IMAGES = 4;
 
-    /* What one filter costs on one tile, in the time of a direct multiply-add. */
-    TRANSFORM_COST = 300000,
-    FEATURE_COST = 150000,
-};
+/* What one filter costs on one tile, in the time of a direct multiply-add. */
+constexpr int TRANSFORM_COST = 300000;
+constexpr int FEATURE_COST = 150000;
 
 /* The filters on a device. They are kept with the layer, so that plans for all sizes of image share
  * one set of spectra. */

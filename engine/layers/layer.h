@@ -7,7 +7,7 @@
 /* Keeps a boundary that is exact on paper from depending on rounding. */
 constexpr double ST_SLACK = 1e-6;
 
-enum { ST_MOST_FEATURES = 1 << 20 };
+constexpr int ST_MOST_FEATURES = 1 << 20;
 
 typedef struct st_step st_step;
 

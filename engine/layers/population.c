@@ -1,7 +1,7 @@
 /* Population: each feature's share of the activity in each region of each level. */
 #include "layers/population.h"
 
-enum { MOST_REGIONS = 1 << 24 }; /* of one level; with ST_MAX_LEVELS they fit an int */
+constexpr int MOST_REGIONS = 1 << 24; /* of one level; with ST_MAX_LEVELS they fit an int */
 
 typedef struct {
     st_layer base;

@@ -4,10 +4,8 @@
 #include "kernels/hmax.h"
 #include "layers/layer.h"
 
-enum {
-    LARGEST_SIZE = 71, /* its tile fits the shared memory of every GPU */
-    MOST_ORIENTATIONS = 360,
-};
+constexpr int LARGEST_SIZE = 71; /* its tile fits the shared memory of every GPU */
+constexpr int MOST_ORIENTATIONS = 360;
 
 typedef struct {
     st_layer base;

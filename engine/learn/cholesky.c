@@ -8,7 +8,9 @@
 
 #include "learn/moments.h"
 
-enum { PANEL_ROWS = 192, SHIFTS_TRIED = 5, SHIFT_GROWTH = 100 };
+constexpr int PANEL_ROWS = 192;
+constexpr int SHIFTS_TRIED = 5;
+constexpr int SHIFT_GROWTH = 100;
 
 st_status st_cholesky_plan(st_sparse a, st_arena *host, st_cholesky *factor) {
     const int64_t count = st_parts(a.rows, PANEL_ROWS);

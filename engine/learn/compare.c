@@ -6,7 +6,7 @@
 #include "core/random.h"
 #include "learn/ranks.h"
 
-enum { PAIRS_UNINTERRUPTED = 1 << 18 };
+constexpr int PAIRS_UNINTERRUPTED = 1 << 18;
 
 typedef struct {
     st_ranks a, b;
@@ -17,7 +17,7 @@ typedef struct {
 
 /* Pearson's r of the ranks, with b's rows and columns taken in `order`. */
 static st_status find_spearman(const comparison *job, const int32_t *order, double *result) {
-    enum { SUMS = 8 }; /* independent, so that no addition waits for the last */
+    constexpr int SUMS = 8; /* independent, so that no addition waits for the last */
     const int64_t size = job->a.size;
     double sums[SUMS] = {}, total = 0;
     for (int64_t i = 0; i < size; i++) {

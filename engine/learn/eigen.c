@@ -11,12 +11,10 @@
 #include "core/integer.h"
 #include "core/memory.h"
 
-enum {
-    LARGEST_SIZE = 32000, /* the workspace is counted in an int */
-    PANEL = 32,
-    LAST_BLOCK = 256,
-    VECTORS_A_CALL = 256,
-};
+constexpr int LARGEST_SIZE = 32000; /* the workspace is counted in an int */
+constexpr int PANEL = 32;
+constexpr int LAST_BLOCK = 256;
+constexpr int VECTORS_A_CALL = 256;
 
 /* Reduces the first columns of a matrix. LAPACKE does not declare it. */
 void dlatrd_(const char *triangle, const int *size, const int *columns, double *matrix,

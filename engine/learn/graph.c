@@ -7,10 +7,9 @@
 
 #include "learn/neighbors.h"
 
-enum {
-    SIZES_SHOWN = 6,
-    WIDEST_TRIAL = 512, /* the most neighbours among which to look for the fewest that would do */
-};
+constexpr int SIZES_SHOWN = 6;
+/* The most neighbours among which to look for the fewest that would do. */
+constexpr int WIDEST_TRIAL = 512;
 
 /* Disjoint sets of rows. An entry is a row's parent, or minus the size of the piece it heads. */
 typedef struct {
@@ -103,13 +102,13 @@ typedef struct {
 } search;
 
 static search take_search(st_arena *host, int64_t rows) {
-    bool *reached = st_arena_take(host, rows, sizeof *reached);
+    bool *reached = st_arena_take_zeros(host, rows, sizeof *reached);
     return (search){reached, st_arena_take(host, rows, sizeof(int64_t)), rows, 0};
 }
 
 static void restart(search *walk) {
-    memset(walk->reached, 0, walk->rows * sizeof *walk->reached);
-    walk->count = 0;
+    while (walk->count > 0)
+        walk->reached[walk->found[--walk->count]] = false;
 }
 
 static void reach(search *walk, int64_t row) {
@@ -139,7 +138,6 @@ st_status st_count_closed_groups(const st_sparse_pair *pair, int *count) {
     search walk = take_search(&host, pair->a.rows);
     bool *was_start = st_arena_take(&host, walk.rows, sizeof *was_start);
     ST_TRY(host.status);
-    restart(&walk);
     for (int64_t row = 0; row < walk.rows; row++)
         was_start[row] = spread(&walk, row, &pair->transposed, 1);
     restart(&walk);
@@ -150,7 +148,7 @@ st_status st_count_closed_groups(const st_sparse_pair *pair, int *count) {
 }
 
 st_status st_order_rows(const st_sparse_pair *pair, int64_t *places) {
-    enum { SWEEPS = 3 }; /* each starts where the last one ended, which is at the rim */
+    constexpr int SWEEPS = 3; /* each starts where the last one ended, which is at the rim */
     ST_ARENA(host, &st_host_heap);
     search walk = take_search(&host, pair->a.rows);
     ST_TRY(host.status);

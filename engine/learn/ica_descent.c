@@ -12,12 +12,10 @@
 
 #include "learn/ica_rotation.h"
 
-enum {
-    ROUGH_PASSES = 10,
-    BATCHES = 10, /* in each rough pass */
-    MEMORY = 7,   /* of L-BFGS, in steps */
-    MOST_HALVINGS = 8,
-};
+constexpr int ROUGH_PASSES = 10;
+constexpr int BATCHES = 10; /* in each rough pass */
+constexpr int MEMORY = 7;   /* of L-BFGS, in steps */
+constexpr int MOST_HALVINGS = 8;
 
 static const double MOMENTUM = 0.5;
 static const double LEAST_CURVATURE = 0.01; /* keeps steps between Gaussian sources short */

@@ -5,11 +5,9 @@
 #include "core/parallel.h"
 #include "kernels/ica.h"
 
-enum {
-    PART_ROWS = 1024,
-    MOST_PARTS = 32,
-    SHORTEST_BLOCK = 256, /* so that the cost of a product is in its arithmetic */
-};
+constexpr int PART_ROWS = 1024;
+constexpr int MOST_PARTS = 32;
+constexpr int SHORTEST_BLOCK = 256; /* so that the cost of a product is in its arithmetic */
 
 /* The patches are cut into parts, one a task, and a part into blocks that stay in the cache from
  * the first product to the second. */

@@ -11,10 +11,9 @@
 #include "learn/moments.h"
 #include "learn/preconditioner.h"
 
-enum {
-    FEWEST_GUARDS = 8, /* vectors beyond those wanted, which widen the gap that sets the pace */
-    BLOCK_MULTIPLE = 16,
-};
+/* Vectors beyond those wanted, which widen the gap that sets the pace. */
+constexpr int FEWEST_GUARDS = 8;
+constexpr int BLOCK_MULTIPLE = 16;
 
 /* Of a residual, in the geometric mean of its eigenvalue and the block's highest. That bounds both
  * what the vector has from outside the block and how far it mixes with the others inside. */

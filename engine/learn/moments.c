@@ -5,13 +5,11 @@
 
 #include "kernels/map.h"
 
-enum {
-    /* The least that a block is long, so that the cost of a product is in its arithmetic. */
-    SHORTEST_BLOCK = 512,
-    /* The most products that are summed in single precision. */
-    LONGEST_SINGLE_SUM = 16384,
-    MIRROR_TILE = 32,
-};
+/* The least that a block is long, so that the cost of a product is in its arithmetic. */
+constexpr int SHORTEST_BLOCK = 512;
+/* The most products that are summed in single precision. */
+constexpr int LONGEST_SINGLE_SUM = 16384;
+constexpr int MIRROR_TILE = 32;
 
 st_matrix st_arena_matrix(st_arena *arena, st_precision precision, int64_t rows, int64_t columns) {
     const void *values = st_arena_take(arena, rows, columns * st_precision_size(precision));

@@ -6,11 +6,10 @@
 
 #include "learn/moments.h"
 
-enum {
-    FEWEST_QUERIES = 512,    /* at a time, to repay BLAS for packing the points */
-    MOST_PRODUCTS = 1 << 26, /* at a time */
-    LONGEST_SUM = 1024,      /* rounding grows with the length of a sum, so long ones are split */
-};
+constexpr int FEWEST_QUERIES = 512;    /* at a time, to repay BLAS for packing the points */
+constexpr int MOST_PRODUCTS = 1 << 26; /* at a time */
+/* Rounding grows with the length of a sum, so long ones are split. */
+constexpr int LONGEST_SUM = 1024;
 
 /* Products of floats lose what the rows have in common, so that is taken out first. */
 typedef struct {

@@ -2,14 +2,12 @@
 
 #include <float.h>
 
-enum {
-    FIRST_DEGREE = 8,
-    HIGHEST_DEGREE = 512, /* beyond it, the rounding of floats takes over */
-    EXPECTED_STEPS = 10,
-    /* The times of one product, in those of a large dense matrix. */
-    SPARSE_COST = 2,
-    SOLVING_COST = 2,
-};
+constexpr int FIRST_DEGREE = 8;
+constexpr int HIGHEST_DEGREE = 512; /* beyond it, the rounding of floats takes over */
+constexpr int EXPECTED_STEPS = 10;
+/* The times of one product, in those of a large dense matrix. */
+constexpr int SPARSE_COST = 2;
+constexpr int SOLVING_COST = 2;
 
 static const double LARGEST_FACTOR_BYTES = 2.5e9;
 static const double NORM_MARGIN = 1.1;

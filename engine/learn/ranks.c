@@ -6,13 +6,11 @@
 
 #include "learn/moments.h"
 
-enum {
-    FEWEST_ROWS = 3,
-    MOST_ROWS = 1 << 15,
-    DIGIT_BITS = 8,
-    DIGITS = 1 << DIGIT_BITS,
-    PAIRS_UNINTERRUPTED = 1 << 20,
-};
+constexpr int FEWEST_ROWS = 3;
+constexpr int MOST_ROWS = 1 << 15;
+constexpr int DIGIT_BITS = 8;
+constexpr int DIGITS = 1 << DIGIT_BITS;
+constexpr int PAIRS_UNINTERRUPTED = 1 << 20;
 
 /* Of the largest value: more than another program's rounding would leave between the triangles. */
 static const float MOST_ASYMMETRY = 1e-3F;

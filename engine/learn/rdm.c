@@ -4,7 +4,7 @@
 #include "kernels/manifold.h"
 #include "learn/columns.h"
 
-enum { STRIP_COLUMNS = 1024 };
+constexpr int STRIP_COLUMNS = 1024;
 
 /* Sets the lower triangle of the Gram matrix of the rows, less their column means or else their
  * row means, whichever are given. */

@@ -11,10 +11,10 @@
 #include <math.h>
 
 /* The lambdas tried are log-spaced multiples of the Gram matrix's mean eigenvalue. */
-enum { LAMBDAS = 20 };
+constexpr int LAMBDAS = 20;
 static const double LEAST_LAMBDA = 1e-4, MOST_LAMBDA = 1e2;
 
-enum { BLOCK_VALUES = 1 << 20 };
+constexpr int BLOCK_VALUES = 1 << 20;
 
 typedef struct {
     const st_backend *backend;

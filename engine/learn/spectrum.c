@@ -11,7 +11,7 @@ static const double LEAST_FOR_SINGLE = 1e-4, LEAST_FOR_PCA = 1e-10, LEAST_FOR_DO
 static const double SMALLEST_SINGLE_EIGENVALUE = 1e-20;
 
 /* From this ratio of a matrix's sides on, its product takes longer than the eigenvectors do. */
-enum { SLENDER = 16 };
+constexpr int SLENDER = 16;
 
 st_precision st_precision_for(double value, double largest) {
     const double least = fmax(LEAST_FOR_SINGLE * largest, SMALLEST_SINGLE_EIGENVALUE);

@@ -10,10 +10,8 @@
 #include "core/random.h"
 #include "learn/ridge.h"
 
-enum {
-    SPLIT_STREAM = 0x73706c, /* keeps splits apart from whatever else shares their seed */
-    MOST_ROWS_FOR_SMALL_GRAM = 4096,
-};
+constexpr int SPLIT_STREAM = 0x73706c; /* keeps splits apart from whatever else shares their seed */
+constexpr int MOST_ROWS_FOR_SMALL_GRAM = 4096;
 
 typedef struct {
     const st_splits *splits;

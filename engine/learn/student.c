@@ -4,7 +4,7 @@
 
 #include "striate.h"
 
-enum { MOST_TERMS = 100000 }; /* it takes about the square root of the degrees of freedom */
+constexpr int MOST_TERMS = 100000; /* it takes about the square root of the degrees of freedom */
 
 /* 1 + d1 / (1 + d2 / (1 + ...)) of Abramowitz and Stegun's 26.5.8, by Lentz's method. */
 static double beta_fraction(double x, double a, double b) {

@@ -7,7 +7,7 @@
 #include "data/dataset.h"
 
 /* Images that need more than this are taken one at a time, with all threads at work on each. */
-enum { LARGE_IMAGE_BYTES = 256 << 20 };
+constexpr int LARGE_IMAGE_BYTES = 256 << 20;
 
 typedef struct {
     const st_pass *pass;

@@ -4,7 +4,7 @@
 #include "plan/shapes.h"
 
 /* Keeps a batch's views within one dimension of a GPU's grid. */
-enum { ST_MOST_IMAGES = 1024 };
+constexpr int ST_MOST_IMAGES = 1024;
 
 typedef struct {
     st_layers layers;

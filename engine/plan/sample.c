@@ -10,11 +10,9 @@
 #include "core/tensor.h"
 #include "plan/pass.h"
 
-enum {
-    MOST_ATTEMPTS = 2047,     /* at one sample */
-    HOPELESS_ATTEMPTS = 2000, /* at all samples together, if none is accepted */
-    NOT_FOUND = -1,
-};
+constexpr int MOST_ATTEMPTS = 2047;     /* at one sample */
+constexpr int HOPELESS_ATTEMPTS = 2000; /* at all samples together, if none is accepted */
+constexpr int NOT_FOUND = -1;
 
 typedef struct {
     int64_t sample;

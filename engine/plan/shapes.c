@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 /* Stands for "as large as need be". */
-enum { LARGEST_PROBE = 16384 };
+constexpr int LARGEST_PROBE = 16384;
 
 st_status st_layer_shape(const st_layer *layer, const st_shape *input, st_shape *output) {
     if (input->levels == 0)

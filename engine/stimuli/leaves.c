@@ -3,7 +3,7 @@
 #include "core/random.h"
 #include "data/dataset.h"
 
-enum { LEAVES_STREAM = 0x1eaf0 };
+constexpr int LEAVES_STREAM = 0x1eaf0;
 
 constexpr double LEAST_RADIUS = 3.0;
 constexpr double LARGEST_RADIUS = 24.0;

@@ -7,13 +7,12 @@
 
 #include "core/random.h"
 
-enum {
-    SIDE = 256,
-    EDGE_SAMPLES = 4, /* each way, in a pixel that an edge crosses */
-};
+constexpr int SIDE = 256;
+constexpr int EDGE_SAMPLES = 4; /* each way, in a pixel that an edge crosses */
 
 /* Faces 0, 1 and 2 are the visible ones across x, y and z. */
-enum { NO_FACE = -1, CURVED_FACE = 3 };
+constexpr int NO_FACE = -1;
+constexpr int CURVED_FACE = 3;
 
 static const st_stage stage = {
     .side = SIDE,
@@ -159,7 +158,7 @@ static inline hit trace(const viewpoint *view, double row, double column) {
 /* The grid of samples is sheared, so that no two share a row or a column: an upright edge then
  * moves in steps of 1/16 pixel rather than 1/4, which matters to disparity. */
 static double edge_shade(const viewpoint *view, int row, int column) {
-    enum { SAMPLES = EDGE_SAMPLES * EDGE_SAMPLES };
+    constexpr int SAMPLES = EDGE_SAMPLES * EDGE_SAMPLES;
     double sum = 0;
     for (int i = 0; i < EDGE_SAMPLES; i++) {
         for (int j = 0; j < EDGE_SAMPLES; j++) {

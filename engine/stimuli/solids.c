@@ -3,7 +3,8 @@
 #include "data/dataset.h"
 #include "stimuli/ray_caster.h"
 
-enum { SOLIDS_STREAM = 0x501d0, DOTS_STREAM = 0xd0750 };
+constexpr int SOLIDS_STREAM = 0x501d0;
+constexpr int DOTS_STREAM = 0xd0750;
 
 constexpr double MIDDLE_DISTANCE = 9.0;
 constexpr double LARGEST_TILT = 0.7;   /* radians */

@@ -4,7 +4,7 @@
 #include "core/tensor.h"
 
 /* Each run of this many values has a random sequence of its own. */
-enum { RUN = 4096 };
+constexpr int RUN = 4096;
 
 typedef struct {
     st_distribution distribution;

@@ -7,7 +7,7 @@
 #include "kernels/tensor.h"
 
 /* Beyond this, a float cannot hold every place. */
-enum { MOST_PLACES = 1 << 24 };
+constexpr int MOST_PLACES = 1 << 24;
 
 /* The lines along `dim`, whose values `owner` keeps alive. */
 static st_status lines_along(const st_tensor *tensor, int dim, st_tensor **owner, st_lines *lines) {

@@ -9,10 +9,9 @@
 #include "core/random.h"
 #include "shim.h"
 
-enum {
-    MOST_THREADS = 1024,
-    STACK_BYTES = (256 << 10) + 320, /* no power of two, or the stacks would fight for the cache */
-};
+constexpr int MOST_THREADS = 1024;
+/* No power of two, or the stacks would fight for the cache. */
+constexpr int STACK_BYTES = (256 << 10) + 320;
 
 struct fiber {
     void *context[5]; /* as __builtin_setjmp wants it */

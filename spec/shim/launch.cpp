@@ -9,7 +9,8 @@
 #include "core/integer.h"
 #include "shim.h"
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10, SHARED_ROOM = 256 << 10 };
+constexpr int DEFAULT_SHARED_BYTES = 48 << 10;
+constexpr int SHARED_ROOM = 256 << 10;
 
 static std::mutex limits_lock;
 static std::map<const void *, size_t> shared_limits;

@@ -11,7 +11,7 @@
 #include "core/memory.h"
 #include "shim.h"
 
-enum { GUARD_BYTES = 1 << 20 };
+constexpr int GUARD_BYTES = 1 << 20;
 
 /* It ends at a guard. The engine may read its first and last ST_MARGIN bytes, but not write them.
  */

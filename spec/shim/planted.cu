@@ -2,7 +2,7 @@
 #include "heap.cuh"
 #include "reduce.cuh"
 
-enum { THREADS = 128 };
+constexpr int THREADS = 128;
 
 /* Sound, each of these reverses THREADS values. */
 using reversal = void(const float *input, float *output, bool planted);

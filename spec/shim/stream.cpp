@@ -3,7 +3,7 @@
 
 #include "shim.h"
 
-enum { MOST_QUEUED = 1024 };
+constexpr int MOST_QUEUED = 1024;
 
 struct shim_event {
     uint64_t place; /* how much work had been queued when it was recorded */

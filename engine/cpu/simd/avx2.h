@@ -4,7 +4,8 @@
 #include <immintrin.h>
 
 #define INSTRUCTION_SET "avx2"
-enum { LANES = 8, REGISTERS = 16 };
+constexpr int LANES = 8;
+constexpr int REGISTERS = 16;
 
 typedef float vec [[gnu::vector_size(32)]];
 typedef int32_t mask [[gnu::vector_size(32)]];

@@ -4,7 +4,8 @@
 #include <immintrin.h>
 
 #define INSTRUCTION_SET "avx512"
-enum { LANES = 16, REGISTERS = 32 };
+constexpr int LANES = 16;
+constexpr int REGISTERS = 32;
 
 typedef float vec [[gnu::vector_size(64)]];
 typedef __mmask16 mask;

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #define INSTRUCTION_SET "baseline"
-enum { LANES = 4, REGISTERS = 16 };
+constexpr int LANES = 4;
+constexpr int REGISTERS = 16;
 
 typedef float vec [[gnu::vector_size(16)]];
 

@@ -34,7 +34,7 @@ enum cudaError_t {
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaStream_t { cudaStreamPerThread };
-enum { cudaEventDisableTiming = 2 };
+constexpr int cudaEventDisableTiming = 2;
 
 using cudaEvent_t = struct shim_event *;
 
@@ -83,8 +83,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
 
 namespace shim {
 
-/* Queues `thread` for every thread of the grid. `pointers` must be nullptr or lead to the device.
- */
+/* Queues `thread` for every thread of the grid. `pointers` must be null or lead to the device. */
 cudaError_t launch(const cudaLaunchConfig_t &configuration, const void *kernel,
                    std::initializer_list<const void *> pointers,
                    const std::function<void()> &thread);
