@@ -19,11 +19,11 @@ set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${STRIATE_WERROR})
-set(CMAKE_LINK_WARNING_AS_ERROR ${STRIATE_WERROR})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # so that a built tree can be moved
+add_link_options(LINKER:--enable-new-dtags) # and LD_LIBRARY_PATH comes first
 
 # These reach the host's compilers; cuda/ gives nvcc its own. Strict C turns fused multiply-adds
 # off unless they are asked for.
