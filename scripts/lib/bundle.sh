@@ -4,7 +4,7 @@
 
 bundle=build/bundle.tar.gz
 most_bundle_bytes=40000000
-machine_libraries='/(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|cublas|cublasLt)\.so)'
+machine_libraries='/(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|cublas|cublasLt)\.so)'
 bundled_lua_packages=(lua-argparse lua-cjson lua-filesystem lua-busted lua-cliargs lua-dkjson
   lua-luassert lua-mediator lua-penlight lua-say lua-system lua-term)
 
