@@ -107,3 +107,39 @@ describe("stimuli.leaves", function()
     assert.is_true(lean.upright > 0.3 and lean.lying < -0.3 and math.abs(lean.discs) < 0.1)
   end)
 end)
+
+describe("solids of random dots", function()
+  local function dots(surface)
+    return st.stimuli.solids { task = "distance", count = 1, seed = 3, surface = surface }
+  end
+
+  ---The correlation of the solid's pixels with the right eye's, at its disparity plus `miss`.
+  local function agreement(data, miss)
+    local left, right = data:get(1)
+    local disparity, mask = data:truth(1)
+    local seen = { {}, {} }
+    for row = 60, 200 do
+      for column = 60, 200 do
+        if mask:get(row, column) == 1 then
+          local shift = math.floor(disparity:get(row, column) + 0.5) + miss
+          table.insert(seen[1], left:get(row, column))
+          table.insert(seen[2], right:get(row, column - shift))
+        end
+      end
+    end
+    return 1 - st.eval.rdm(st.tensor(seen)):get(1, 2)
+  end
+
+  it("match at the true disparity alone, and inversely if anticorrelated", function()
+    assert.is_true(agreement(dots "dots", 0) > 0.8)
+    assert.is_true(math.abs(agreement(dots "dots", 5)) < 0.1)
+    assert.is_true(agreement(dots "anticorrelated", 0) < -0.8)
+  end)
+
+  it("show one eye nothing of the solid", function()
+    local function left_image(task)
+      return (st.stimuli.solids({ task = task, count = 1, surface = "dots" }):get(1))
+    end
+    assert_identical(left_image "shape", left_image "distance")
+  end)
+end)

@@ -57,6 +57,11 @@ parity.on_each_device("ICA's responses", function()
     check({ weights = filters(3, 1, 20) }, plain_image(st.rand({ 128, 128 }, 1)))
   end)
 
+  it("keep their sign if they are not rectified, by either method", function()
+    check({ weights = filters(3, 1, 3), rectify = false }, inputs.image_map(9, 12))
+    check({ weights = filters(2, 1, 20), rectify = false }, plain_image(st.rand({ 128, 128 }, 1)))
+  end)
+
   it("agree across the seams between tiles", function()
     check({ weights = filters(2, 1, 21) }, plain_image(st.randn({ 129, 150 }, 1)))
   end)

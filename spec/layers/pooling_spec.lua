@@ -74,6 +74,47 @@ parity.on_each_device("C2", function()
     check({}, one_eye)
   end)
 
+  it("looks only near each template's origin, in place and in scale", function()
+    -- Activity rises to the right, downwards and with the level, so each limit shows.
+    local levels = maps.list(4, function(k)
+      local side = 40 / 2 ^ (k - 1)
+      local activity = maps.volume(3, side, side, function(_, y, x)
+        return 10000 * k + 100 * y + x
+      end)
+      return { spacing = 2 ^ (k - 1), activity = activity }
+    end)
+    local origins = st.tensor { { 1, 0.5, 0.25 }, { 3, 0.02, 0.98 }, { 9, 0.5, 0.5 } }
+    local function pooled(reach, scales)
+      local layer = st.C2 { reach = reach, scales = scales, origins = origins }
+      return parity.run(layer, { left = levels })
+    end
+    support.assert_identical(pooled(0.1, 0), { 12414, 30110, 40303 })
+    support.assert_identical(pooled(0.1, 1), { 21207, 40105, 40303 })
+    support.assert_identical(pooled(nil, 0), { 14040, 31010, 40505 })
+    support.assert_identical(pooled(0, 0)[2], 30110)
+  end)
+
+  it("finds each sampled template in its own image, however short its reach", function()
+    local model = inputs.model { C2 = { reach = 0, scales = 0 } }
+    local data = inputs.pairs(3, 31, 46)
+    local rows = model:fit(data):encode(data)
+    for k, source in ipairs(model:layer("S2").source) do
+      support.assert_close(rows:get(source.image, source.eye == "left" and k or 10 + k), 1)
+    end
+  end)
+
+  it("refuses a limit that has no origins to count from", function()
+    support.assert_refused(function()
+      st.model { st.S1 {}, st.C2 { reach = 0.1 } }
+    end, "C2 (layer 2)", "put an S2 before it")
+    support.assert_refused(function()
+      st.C2 { origins = st.ones(2, 3) }
+    end, "no effect without reach or scales")
+    support.assert_refused(function()
+      parity.run(st.C2 { reach = 0.1, origins = st.ones(3, 3) }, stereo)
+    end, "origins of 3 templates")
+  end)
+
   it("takes an earlier unit within a relative 1e-5 of the maximum as the winner", function()
     local row = { 0.49998, 0.499998, 0.5, disparity = { 1, 2, 3 } }
     local result = check({ gain = 1, weighting = "none" }, inputs.row_map(row))

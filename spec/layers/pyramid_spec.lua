@@ -30,6 +30,18 @@ parity.on_each_device("Pyramid", function()
     check({ size = 11, levels = 2 }, { left = inputs.noise_map({ features = 3, { 16, 21 } }).left })
   end)
 
+  it("shrinks and enlarges with a cubic kernel, and clips what it undershoots", function()
+    check({ size = 17, levels = 4, kernel = "cubic" }, inputs.image_map(50, 38))
+    local spots = { left = inputs.noise_map({ features = 2, { 9, 14 } }).left }
+    assert.are.equal(0, check({ size = 23, levels = 3, kernel = "cubic" }, spots):activity(1):min())
+  end)
+
+  it("refuses to clip input that is negative itself", function()
+    support.assert_refused(function()
+      st.Pyramid { size = 8, kernel = "cubic" }(st.randn({ 9, 9 }, 1))
+    end, "kernel = 'linear'")
+  end)
+
   it("ends where a level would be empty", function()
     assert.are.equal(2, check({ size = false, step = 2 }, inputs.image_map(6, 40)).levels)
     assert.are.equal(1, check({ size = false }, inputs.image_map(1, 1)).levels)

@@ -1,10 +1,11 @@
 local inputs = require "spec.support.inputs"
 local maps = require "spec.plain.maps"
 local parity = require "spec.support.parity"
+local plain_s2 = require "spec.plain.s2"
 local st = require "striate"
 local support = require "spec.support"
 
-local check = parity.checker("S2", require "spec.plain.s2")
+local check = parity.checker("S2", plain_s2)
 
 ---Options with a random dictionary.
 local function with_dictionary(options, count, features, size)
@@ -56,6 +57,38 @@ parity.on_each_device("S2", function()
   it("compares shape alone if either side has no disparity", function()
     check(with_dictionary({}, 6, 3, 3), { left = noise(3, false).left })
     check({ activity = st.rand({ 6, 3, 3, 3 }, 1) }, noise(3, true))
+  end)
+
+  it("agrees with a width that follows the template's size", function()
+    check(with_dictionary({ scale = "size", sigma = 2 }, 5, 4, 3), noise(4, true))
+  end)
+
+  it("agrees where a mask leaves few units or many, with and without disparity", function()
+    for _, share in ipairs { 0.1, 0.6 } do
+      for _, options in ipairs { {}, { scale = "size" }, { weighting = "none", sigma = 2 } } do
+        options.mask = st.rand({ 19, 6, 3, 3 }, 3):lt(share)
+        check(with_dictionary(options, 19, 6, 3), noise(6, true))
+        check(options, noise(6, false))
+      end
+    end
+  end)
+
+  it("counts the strongest feature at each position if the afferents are dominant", function()
+    local activity = st.rand({ 7, 5, 3, 3 }, 1)
+    local mask = activity:eq(activity:max(2):unsqueeze(2))
+    local layer = st.S2 { activity = activity, afferents = "dominant" }
+    support.assert_identical(layer.mask, mask)
+    local expected = plain_s2(noise(5, false), { activity = activity, mask = mask })
+    parity.assert_agrees(parity.run(layer, noise(5, false)), expected)
+  end)
+
+  it("counts as many random afferents as asked for, of which one at least is active", function()
+    local activity = st.rand({ 200, 4, 3, 3 }, 1):gt(0.8)
+    activity:narrow(2, 1, 1):narrow(3, 1, 1):narrow(4, 1, 1):fill(1)
+    local mask = st.S2({ activity = activity, afferents = 3 }).mask:reshape(200, -1)
+    support.assert_identical(mask:sum(2), st.full({ 200 }, 3))
+    assert.is_true((mask * activity:reshape(200, -1)):sum(2):min() >= 1)
+    assert.is_true(mask:sum(1):min() >= 5, "each unit is drawn some 17 times")
   end)
 
   it("takes a variance of at least 0.25", function()

@@ -1,29 +1,14 @@
 local inputs = require "spec.support.inputs"
 local maps = require "spec.plain.maps"
 local parity = require "spec.support.parity"
-local pooling = require "spec.plain.pooling"
 local st = require "striate"
 local support = require "spec.support"
 
 local RANGE = 5 -- that of inputs.model
 local data = inputs.pairs(2, 31, 46)
 
----What `encode` plans, fuses and batches must be what `forward` computes one layer at a time.
 local function check(model, images)
-  local stages = model:fit(images):forward(images:get(images.size))
-  for _, layer in ipairs(model.layers) do
-    local expected = stages[layer.name]
-    if not st.is_tensor(expected) then
-      local stereo = expected:disparity(1) ~= nil
-      expected = pooling.Flatten(parity.to_plain(expected), { gain = stereo and 10 / RANGE or 1 })
-    end
-    local rows = model:encode(images, { stage = layer.name })
-    support.assert_close(
-      rows[images.size],
-      expected,
-      { absolute = 1e-4, relative = 1e-3, outliers = 0.001 }
-    )
-  end
+  parity.assert_plan_agrees(model:fit(images), images, RANGE)
 end
 
 parity.on_each_device("a plan", function()

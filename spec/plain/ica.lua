@@ -11,7 +11,7 @@ local function respond(filter, activity, top, left)
       end
     end
   end
-  return math.abs(sum)
+  return sum
 end
 
 return function(map, options)
@@ -20,7 +20,8 @@ return function(map, options)
   return maps.each_level(map, size, function(level)
     local _, rows, columns = maps.shape(level.activity)
     local activity = maps.volume(#filters, rows - size + 1, columns - size + 1, function(f, y, x)
-      return respond(filters[f], level.activity, y, x)
+      local response = respond(filters[f], level.activity, y, x)
+      return options.rectify == false and response or math.abs(response)
     end)
     return { spacing = level.spacing, activity = activity }
   end)

@@ -23,11 +23,12 @@ local function dictionary_variance(activity, disparity)
   return math.max(variance, 0.25)
 end
 
-local function depth_distance(level, top, left, t, e, options)
+local function depth_distance(level, top, left, t, e, mask, options)
   local weights, differences, total, sum = {}, {}, 0, 0
   for f, y, x in maps.units(t) do
     local row, column = top + y - 1, left + x - 1
     local weight = options.weighting == "none" and 1 or level.activity[f][row][column] * t[f][y][x]
+    weight = weight * mask[f][y][x]
     local difference = level.disparity[f][row][column] - e[f][y][x]
     weights[#weights + 1], differences[#differences + 1] = weight, difference
     total, sum = total + weight, sum + weight * difference
@@ -40,22 +41,24 @@ local function depth_distance(level, top, left, t, e, options)
   return distance / options.variance
 end
 
-local function respond(level, top, left, t, e, options)
-  local width, distance = 2 * options.sigma ^ 2 * energy_of(t), 0
+local function respond(level, top, left, t, e, mask, options)
+  local scale = options.scale == "size" and (#t[1] / 4) ^ 2 or energy_of(t)
+  local width, distance = 2 * options.sigma ^ 2 * scale, 0
   for f, y, x in maps.units(t) do
-    distance = distance + (level.activity[f][top + y - 1][left + x - 1] - t[f][y][x]) ^ 2
+    distance = distance + mask[f][y][x] * (level.activity[f][top + y - 1][left + x - 1] - t[f][y][x]) ^ 2
   end
   local shape = math.exp(-distance / width)
   if not (e and level.disparity) then
     return shape
   end
-  local depth = math.exp(-depth_distance(level, top, left, t, e, options) / width)
+  local depth = math.exp(-depth_distance(level, top, left, t, e, mask, options) / width)
   return shape * (options.mismatch + (1 - options.mismatch) * depth)
 end
 
----`options.activity` and `options.disparity` are the dictionary, as tensors.
+---`options.activity`, `options.disparity` and `options.mask` are the dictionary, as tensors.
 return function(map, options)
-  local templates = options.activity:totable()
+  local mask = options.mask or options.activity * 0 + 1
+  local templates, masks = (options.activity * mask):totable(), mask:totable()
   local depths = options.disparity and options.disparity:totable()
   options = maps.with_defaults(options, {
     sigma = 0.5,
@@ -68,7 +71,7 @@ return function(map, options)
   return maps.each_level(map, size, function(level)
     local _, rows, columns = maps.shape(level.activity)
     local activity = maps.volume(#templates, rows - size + 1, columns - size + 1, function(k, y, x)
-      return respond(level, y, x, templates[k], depths and depths[k], options)
+      return respond(level, y, x, templates[k], depths and depths[k], masks[k], options)
     end)
     return { spacing = level.spacing, activity = activity }
   end)

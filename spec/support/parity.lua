@@ -2,6 +2,7 @@
 local assertions = require "spec.support.assertions"
 local busted = require "busted"
 local maps = require "spec.plain.maps"
+local pooling = require "spec.plain.pooling"
 local st = require "striate"
 
 local parity = {}
@@ -82,6 +83,24 @@ function parity.checker(type, plain_version)
     local result = parity.run(st[type](options), input)
     parity.assert_agrees(result, plain_version(input, options))
     return result
+  end
+end
+
+---What `encode` plans, fuses and batches must be what `forward` computes one layer at a time.
+---@param model table fitted
+---@param images table a dataset, whose last item is compared
+---@param range number that of the model's disparity layers
+function parity.assert_plan_agrees(model, images, range)
+  local stages = model:forward(images:get(images.size))
+  for _, layer in ipairs(model.layers) do
+    local expected = stages[layer.name]
+    if not st.is_tensor(expected) then
+      local gain = expected:disparity(1) and 10 / range or 1
+      expected = pooling.Flatten(parity.to_plain(expected), { gain = gain })
+    end
+    local rows = model:encode(images, { stage = layer.name })
+    local tolerance = { absolute = 1e-4, relative = 1e-3, outliers = 0.001 }
+    assertions.assert_close(rows[images.size], expected, tolerance)
   end
 end
 

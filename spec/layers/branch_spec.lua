@@ -1,0 +1,53 @@
+local inputs = require "spec.support.inputs"
+local parity = require "spec.support.parity"
+local st = require "striate"
+local support = require "spec.support"
+
+local data = inputs.pairs(4, 27, 34)
+local s1, c1 = st.S1 { size = 5, wavelength = 3, sigma = 2 }, st.C1 { size = 4, scales = 1 }
+
+parity.on_each_device("Branch", function()
+  local function encoded(layers)
+    return st.model(layers):encode(data)
+  end
+
+  it("joins the vectors of its chains, and flattens one that ends in a map", function()
+    local inner = st.Branch { st.C2 {}, st.Population {} }
+    support.assert_close(
+      encoded { s1, st.Branch { { c1, inner }, { c1 }, {} } },
+      st.cat({
+        encoded { s1, c1, st.C2 {} },
+        encoded { s1, c1, st.Population {} },
+        encoded { s1, c1 },
+        encoded { s1 },
+      }, 2)
+    )
+  end)
+
+  it("takes vectors too", function()
+    local rows = st.rand({ 9, 4 }, 1):to(st.device())
+    local model = st.model { st.Branch { { st.Normalize {} }, { st.PCA { dims = 2 } } } }
+    local axes = st.model({ st.PCA { dims = 2 } }):fit_encode(rows)
+    support.assert_close(model:fit_encode(rows), st.cat({ st.Normalize {}(rows), axes }, 2))
+  end)
+
+  it("fits each chain apart, names their stages, and is saved whole", function()
+    local chain = { st.S2 { templates = 3, size = 2 }, st.C2 {} }
+    local model = st.model({ s1, c1, st.Branch { chain, chain } }):fit(data)
+    assert.is_false(model:layer("S2").activity:equal(model:layer("S2_2").activity))
+    local rows = model:encode(data)
+    support.assert_identical(model:encode(data, { stage = "C2_2" }), rows:narrow(2, 7, 6))
+    local path = support.temporary_folder() .. "/branches.striate"
+    st.save(path, model)
+    support.assert_identical(st.load(path):encode(data), rows)
+  end)
+
+  it("says in which branch an order makes no sense", function()
+    support.assert_refused(function()
+      st.model { s1, st.Branch { { st.C2 {} }, { st.C2 {}, c1 } } }
+    end, "C1 (branch 2, layer 2) takes a map")
+    support.assert_refused(function()
+      st.Branch {}
+    end, "lists of layers")
+  end)
+end)
