@@ -137,9 +137,11 @@ describe("solids of random dots", function()
   end)
 
   it("show one eye nothing of the solid", function()
-    local function left_image(task)
-      return (st.stimuli.solids({ task = task, count = 1, surface = "dots" }):get(1))
+    local function pair(size_cue)
+      return { st.stimuli.solids({ size_cue = size_cue, surface = "dots" }):get(1) }
     end
-    assert_identical(left_image "shape", left_image "distance")
+    local scaled, unscaled = pair(false), pair(true)
+    assert_identical(scaled[1], unscaled[1])
+    assert.is_false(scaled[2]:equal(unscaled[2]))
   end)
 end)

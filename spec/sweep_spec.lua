@@ -30,7 +30,7 @@ parity.on_each_device("a sweep", function()
       support.assert_close(entry.model:encode(data), rows)
       assert.is_true(entry.seconds > 0 and entry.score <= results[math.max(i - 1, 1)].score)
     end
-    support.assert_mentions(tostring(results), "D1{range=5} | S2{size=2, templates=3} | C2")
+    support.assert_mentions(tostring(results), "D1{range=5} | S2{templates=3, size=2} | C2")
   end)
 
   it("computes a shared start once for each image", function()
@@ -41,13 +41,13 @@ parity.on_each_device("a sweep", function()
     end)
     local readouts = { st.C2 {}, st.Population {} }
     st.sweep { count, { s1, c1 }, readouts, data = data:mono(), score = size_of }
-    assert.equal(data.size, calls)
+    assert.equal(data.size + 1, calls) -- the first is also run to find the sizes of the rows
   end)
 
   it("lists what it cannot run, with the reason, and goes on", function()
     local results = st.sweep {
       s1,
-      { { st.C2 {}, c1 }, st.C1 { size = 40 }, c1 },
+      { { st.C2 {}, c1 }, st.C1 { size = 40, scales = 1 }, c1 },
       data = data,
       score = size_of,
     }

@@ -68,7 +68,7 @@ parity.on_each_device("S2", function()
       for _, options in ipairs { {}, { scale = "size" }, { weighting = "none", sigma = 2 } } do
         options.mask = st.rand({ 19, 6, 3, 3 }, 3):lt(share)
         check(with_dictionary(options, 19, 6, 3), noise(6, true))
-        check(options, noise(6, false))
+        check(with_dictionary(options, 19, 6, 3), noise(6, false))
       end
     end
   end)

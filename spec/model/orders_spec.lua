@@ -20,7 +20,7 @@ local function root(activity, disparity)
   return activity:abs():sqrt(), disparity
 end
 
----Small windows, so that any four in a row fit the images.
+---Small windows, so that any five in a row fit the images.
 local function map_layer(pick)
   return pick(
     st.S1 { size = pick(3, 5), wavelength = 3, sigma = 2, orientations = 2, normalize = "l2" },
@@ -28,9 +28,8 @@ local function map_layer(pick)
     st.D2 { range = RANGE },
     st.C1 { size = pick(2, 3), stride = pick(1, 2), scales = 1, carry = pick("winner", "max") },
     st.S2 { templates = pick(3, 17), size = 2, threshold = 0, afferents = pick("all", "dominant", 3) },
-    st.ICA { filters = 2, size = 2, patches = 300, iterations = 3, rectify = pick(true, false) },
+    st.ICA { filters = 2, size = 2, patches = 300, iterations = 3 },
     st.Inhibit { level = pick(0.2, 0.5) },
-    st.Contrast {},
     st.Lambda(root)
   )
 end
@@ -42,6 +41,10 @@ end
 
 local function random_chain(pick)
   local layers = { pick(st.Pyramid { size = false, levels = 2 }, nil) }
+  if pick(true, false, false) then -- a signed map, which D1 and S2 would refuse as it is
+    layers[#layers + 1] = pick(st.Contrast {}, st.S1 { size = 3, rectify = false })
+    layers[#layers + 1] = st.Lambda(root)
+  end
   for _ = 1, pick(1, 2, 3) do
     layers[#layers + 1] = map_layer(pick)
   end
@@ -100,7 +103,7 @@ describe("a random order is refused when it is built", function()
   it("if a window is wider than any image could leave it", function()
     assert_each_refused(function(layers, pick)
       table.insert(layers, 1, st.Pyramid { size = { 20, 20 }, levels = 1 })
-      local wide = pick(st.S1 { size = 21 }, st.C1 { size = 30 }, st.S2 { size = 25 })
+      local wide = pick(st.S1 { size = 21 }, st.C1 { size = 30, scales = 1 }, st.S2 { size = 25 })
       table.insert(layers, 2, wide)
       return { wide.type .. " (layer 2)", "20" }
     end)
