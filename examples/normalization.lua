@@ -8,7 +8,8 @@ parser:argument("folder", "your own images; dead leaves if left out"):args "?"
 parser:option("-o --output", "the model to write", "normalization.striate")
 local options = parser:parse()
 
-local data = options.folder and st.dataset.folder(options.folder) or st.stimuli.leaves { count = 25 }
+local data = options.folder and st.dataset.folder(options.folder)
+  or st.stimuli.leaves { count = 25 }
 local model = st.model {
   st.Pyramid { size = 128, levels = 3 },
   st.S1 { orientations = 6, normalize = "none" },

@@ -62,7 +62,8 @@ parity.on_each_device("a sweep", function()
       labels[i] = i % 2 == 0 and "even" or "odd"
       rows[i]:copy(rows[i] + i % 2 * 10)
     end
-    local results = st.sweep { { {}, st.Standardize {} }, st.PCA { dims = 1 }, data = rows, labels = labels }
+    local results =
+      st.sweep { { {}, st.Standardize {} }, st.PCA { dims = 1 }, data = rows, labels = labels }
     assert.same({ 1, 1 }, { results[1].score, results[2].score })
   end)
 end)

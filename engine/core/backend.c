@@ -43,7 +43,7 @@ static st_status choose_instruction_set(const char **name) {
 /* Plug-ins lie beside the library itself. */
 static void plugin_path(const char *name, char path[PATH_MAX]) {
     Dl_info library = {};
-    dladdr(instruction_sets, &library);
+    dladdr((const void *)instruction_sets, &library);
     const char *slash = strrchr(library.dli_fname, '/');
     const int folder_length = slash ? (int)(slash + 1 - library.dli_fname) : 0;
     snprintf(path, PATH_MAX, "%.*slibstriate-%s.so", folder_length, library.dli_fname, name);

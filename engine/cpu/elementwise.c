@@ -125,9 +125,11 @@ static st_status walk_part(const void *context, int64_t task, void *) {
     for (int64_t first = start; first < end; first += TILE) {
         const int64_t count = st_min(TILE, end - first);
         for (int i = 0; i < walk->inputs; i++) {
-            const float *values = adjacent_values(walk, &walk->input[i], first, count);
-            if (!values && walk->input[i].data)
-                transfer(walk, &walk->input[i], first, count, INTO_TILE, tiles[i]);
+            const st_strided *input = &walk->input[i];
+            const float *values =
+                input->data ? adjacent_values(walk, input, first, count) : tiles[i];
+            if (!values)
+                transfer(walk, input, first, count, INTO_TILE, tiles[i]);
             inputs[i] = values ? values : tiles[i];
         }
         float *output = adjacent_values(walk, &walk->output, first, count);

@@ -100,7 +100,7 @@ static st_status descend_roughly(search *state) {
 /* The two loops of L-BFGS. */
 static void choose_angles(search *state) {
     const int64_t count = state->count;
-    const int remembered = state->remembered;
+    const int remembered = (int)st_min(state->remembered, MEMORY);
     double *angles = state->angles, shares[MEMORY] = {};
     for (int64_t i = 0; i < count; i++)
         angles[i] = -state->slope[i];

@@ -55,7 +55,8 @@ return st.layer.define {
     local least, most = unpack(self.bends)
     local steps = (bend:clamp(least, most) / least):log() / math.log(most / least)
     local preferred = st.linspace(0, 1, self.features):reshape(-1, 1, 1):to(bend:device())
-    local tuning = (-((steps - preferred) * (self.features - 1)) ^ 2 / 2):exp()
+    local misses = (steps - preferred) * (self.features - 1) ---@type striate.Tensor
+    local tuning = (misses * misses / -2):exp()
     local activity = tuning * (is_smooth * is_slanted)
     return st.map { left = { { activity = activity, spacing = map:spacing(1) } } }
   end,

@@ -104,10 +104,10 @@ end
 ---@param change fun(inner: striate.Layer): striate.Layer
 ---@return striate.Layer
 function Layer:with_each_inner(change)
-  if not self.branches then
+  local branches = option.copy(self.branches or {})
+  if #branches == 0 then
     return self
   end
-  local branches = option.copy(self.branches)
   for _, layers in ipairs(branches) do
     for i, inner in ipairs(layers) do
       layers[i] = change(inner)

@@ -108,7 +108,7 @@ end
 ---@param sizes integer[]
 ---@param s2 table S2's other options
 ---@param c2 table
----@return striate.Layer[][]
+---@return table chains for a Branch
 local function chains_by_size(templates, sizes, s2, c2)
   local chains = {}
   for k = 1, math.min(#sizes, templates) do

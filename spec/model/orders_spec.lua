@@ -27,7 +27,12 @@ local function map_layer(pick)
     st.D1 { range = RANGE, rows = pick(0, 1), window = pick(1, 4) },
     st.D2 { range = RANGE },
     st.C1 { size = pick(2, 3), stride = pick(1, 2), scales = 1, carry = pick("winner", "max") },
-    st.S2 { templates = pick(3, 17), size = 2, threshold = 0, afferents = pick("all", "dominant", 3) },
+    st.S2 {
+      templates = pick(3, 17),
+      size = 2,
+      threshold = 0,
+      afferents = pick("all", "dominant", 3),
+    },
     st.ICA { filters = 2, size = 2, patches = 300, iterations = 3 },
     st.Inhibit { level = pick(0.2, 0.5) },
     st.Lambda(root)

@@ -56,19 +56,23 @@ local function level_size(base, spacing)
 end
 
 return function(map, options)
-  options = maps.with_defaults(options, { size = 256, levels = 10, step = 2 ^ (1 / 4), kernel = "linear" })
+  options =
+    maps.with_defaults(options, { size = 256, levels = 10, step = 2 ^ (1 / 4), kernel = "linear" })
   return maps.each_eye(map, function(input)
     local image = input[1].activity
     local _, image_rows, image_columns = maps.shape(image)
     local rows, columns = base_size(options.size, image_rows, image_columns)
-    local base = resample(options.kernel, image, rows, columns, image_rows / rows, image_columns / columns)
+    local base =
+      resample(options.kernel, image, rows, columns, image_rows / rows, image_columns / columns)
     local levels = {}
     for k = 1, options.levels do
       local spacing = options.step ^ (k - 1)
       local height, width = level_size(rows, spacing), level_size(columns, spacing)
       if math.min(height, width) >= 1 then
-        levels[k] =
-          { spacing = spacing, activity = resample(options.kernel, base, height, width, spacing, spacing) }
+        levels[k] = {
+          spacing = spacing,
+          activity = resample(options.kernel, base, height, width, spacing, spacing),
+        }
       end
     end
     return levels

@@ -45,7 +45,8 @@ local function respond(level, top, left, t, e, mask, options)
   local scale = options.scale == "size" and (#t[1] / 4) ^ 2 or energy_of(t)
   local width, distance = 2 * options.sigma ^ 2 * scale, 0
   for f, y, x in maps.units(t) do
-    distance = distance + mask[f][y][x] * (level.activity[f][top + y - 1][left + x - 1] - t[f][y][x]) ^ 2
+    distance = distance
+      + mask[f][y][x] * (level.activity[f][top + y - 1][left + x - 1] - t[f][y][x]) ^ 2
   end
   local shape = math.exp(-distance / width)
   if not (e and level.disparity) then

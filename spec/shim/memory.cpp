@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "core/integer.h"
@@ -40,8 +41,8 @@ void shim::poison(void *start, size_t bytes) {
 
 static bool is_poison(const char *start, size_t bytes) {
     const auto *words = (const uint64_t *)start;
-    return std::all_of(words, words + bytes / sizeof *words,
-                       [](uint64_t word) { return word == shim::POISON; });
+    return std::ranges::all_of(std::span(words, bytes / sizeof *words),
+                               [](uint64_t word) { return word == shim::POISON; });
 }
 
 char *shim::reserve(size_t bytes) {

@@ -198,7 +198,12 @@ describe("models saved in version 1 of the format", function()
   local pair, scenes = fixture "pair.npy", fixture "scenes.npy"
   local stereo_data = st.dataset.tensors(pair:narrow(1, 1, 1), pair:narrow(1, 2, 1))
   for name, data in pairs {
- stereo = stereo_data, manifold = scenes, manifold_plus = scenes, mutch_lowe = pair, serre = pair } do
+    stereo = stereo_data,
+    manifold = scenes,
+    manifold_plus = scenes,
+    mutch_lowe = pair,
+    serre = pair,
+  } do
     it("still give the codes of " .. name, function()
       support.assert_close(fixture(name .. ".striate"):encode(data), fixture(name .. "_codes.npy"))
     end)

@@ -128,7 +128,7 @@ function place_chain(assembly, given, flow, source, place)
     local before = layers[#layers] or source
     local wanted = not item.branches and item.declaration.input
     local offered = before and before.declaration.output
-    if wanted == "map" and offered == "vector" then
+    if before and wanted == "map" and offered == "vector" then
       errors.raise("%s takes a map, but %s gives a vector; move it earlier", label, before.label)
     elseif wanted == "vector" and offered == "map" then
       layers[#layers + 1] = implied_flatten(assembly, flow, "before " .. name)

@@ -72,7 +72,8 @@ local function pixels_seen(pipeline, shapes, index, level, axis, cells)
   end
   local item, output = pipeline.layers[index], shapes[index].level[level]
   if item.type == "Pyramid" then
-    return unpack(cells_seen(item, shapes[index].level[0], output, axis, cells))
+    local seen = cells_seen(item, shapes[index].level[0], output, axis, cells)
+    return seen[1], seen[2]
   elseif not item.declaration.build then
     return pixels_seen(pipeline, shapes, index - 1, level, axis, cells)
   end

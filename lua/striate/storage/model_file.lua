@@ -100,8 +100,10 @@ local function declaration_of(stored)
   local declaration = stored.type ~= "Lambda" and layer.declarations[stored.type]
   if stored.custom and not (declaration and declaration.is_users) then
     errors.raise("'%s' is not defined; run its st.layer.define before loading", stored.type)
+  elseif not declaration then
+    errors.raise("this release has no layer '%s'", stored.type)
   end
-  return declaration or errors.raise("this release has no layer '%s'", stored.type)
+  return declaration --[[@as striate.Declaration]]
 end
 
 ---Ready-made arrays go through the constructor, whose checks of the options depend on them.

@@ -43,7 +43,7 @@ end
 function combinations.variants(constructor, choices)
   local unnamed, named = option.split("variants", choices)
   if type(constructor) ~= "function" or #unnamed > 0 then
-    errors.raise "variants takes a constructor and lists, as in st.variants(st.C1, {size = {6, 10}})"
+    errors.raise "variants takes a constructor and lists: st.variants(st.C1, {size = {6, 10}})"
   end
   local names, lists, layers = {}, {}, {}
   for name in pairs(named) do
