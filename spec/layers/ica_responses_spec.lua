@@ -81,7 +81,7 @@ parity.on_each_device("ICA's responses", function()
   end)
 
   it("come in slabs that join up", function()
-    local images, weights = st.rand({ 1, 128, 128 }, 1), filters(51, 1, 12)
+    local images, weights = st.rand({ 1, 128, 128 }, 1):to(st.device()), filters(51, 1, 12)
     local maxima = st.model({ st.ICA { weights = weights }, st.C2 {} }):encode(images)
     local whole = st.ICA { weights = weights }(images[1]):activity(1)
     support.assert_identical(maxima[1], whole:reshape(51, 117 * 117):max(2))
