@@ -78,15 +78,16 @@ static void transfer(const st_walk *walk, const st_strided *operand, int64_t fir
     }
 }
 
-/* An operand's values from `first` on, or nullptr unless `count` of them are adjacent. */
-static float *adjacent_values(const st_walk *walk, const st_strided *operand, int64_t first,
-                              int64_t count) {
-    if (operand->is_dense)
-        return operand->data + first;
+/* Whether `count` of an operand's values, from `first` on, lie side by side in its array. */
+static bool are_adjacent(const st_walk *walk, const st_strided *operand, int64_t first,
+                         int64_t count) {
     const int last = walk->dims - 1;
-    if (operand->stride[last] != 1 || first % walk->shape[last] + count > walk->shape[last])
-        return nullptr;
-    return operand->data + cursor_at(walk, operand, first).offset;
+    return operand->is_dense ||
+           (operand->stride[last] == 1 && first % walk->shape[last] + count <= walk->shape[last]);
+}
+
+static float *value_at(const st_walk *walk, const st_strided *operand, int64_t index) {
+    return operand->data + (operand->is_dense ? index : cursor_at(walk, operand, index).offset);
 }
 
 /* Even the last few values go through a whole vector, so none depends on where it lies. */
@@ -126,15 +127,16 @@ static st_status walk_part(const void *context, int64_t task, void *) {
         const int64_t count = st_min(TILE, end - first);
         for (int i = 0; i < walk->inputs; i++) {
             const st_strided *input = &walk->input[i];
-            const float *values =
-                input->data ? adjacent_values(walk, input, first, count) : tiles[i];
-            if (!values)
+            inputs[i] = tiles[i];
+            if (input->data && are_adjacent(walk, input, first, count))
+                inputs[i] = value_at(walk, input, first);
+            else if (input->data)
                 transfer(walk, input, first, count, INTO_TILE, tiles[i]);
-            inputs[i] = values ? values : tiles[i];
         }
-        float *output = adjacent_values(walk, &walk->output, first, count);
-        operate_on_tile(job->operation, inputs, count, output ? output : results);
-        if (!output)
+        const bool is_direct = are_adjacent(walk, &walk->output, first, count);
+        float *output = is_direct ? value_at(walk, &walk->output, first) : results;
+        operate_on_tile(job->operation, inputs, count, output);
+        if (!is_direct)
             transfer(walk, &walk->output, first, count, OUT_OF_TILE, results);
     }
     return ST_OK;

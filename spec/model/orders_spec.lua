@@ -46,7 +46,7 @@ end
 
 local function random_chain(pick)
   local layers = { pick(st.Pyramid { size = false, levels = 2 }, nil) }
-  if pick(true, false, false) then -- a signed map, which D1 and S2 would refuse as it is
+  if pick(true, false, false) then -- a signed map, which D1 would refuse as it is
     layers[#layers + 1] = pick(st.Contrast {}, st.S1 { size = 3, rectify = false })
     layers[#layers + 1] = st.Lambda(root)
   end
