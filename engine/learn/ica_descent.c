@@ -100,7 +100,7 @@ static st_status descend_roughly(search *state) {
 /* The two loops of L-BFGS. */
 static void choose_angles(search *state) {
     const int64_t count = state->count;
-    const int remembered = (int)st_min(state->remembered, MEMORY);
+    const int remembered = state->remembered;
     double *angles = state->angles, shares[MEMORY] = {};
     for (int64_t i = 0; i < count; i++)
         angles[i] = -state->slope[i];
@@ -110,7 +110,7 @@ static void choose_angles(search *state) {
         add_scaled(angles, -shares[k], past->slope_change, count);
     }
     divide_by_curvature(state->current, angles);
-    for (int k = remembered - 1; k >= 0; k--) {
+    for (int k = remembered; k-- > 0;) {
         const past_step *past = &state->past[k];
         const double share = dot(past->slope_change, angles, count) / past->curvature;
         add_scaled(angles, shares[k] - share, past->angles, count);
