@@ -56,6 +56,15 @@ parity.on_each_device("a sweep", function()
     support.assert_mentions(results.refused[2].reason, "40")
   end)
 
+  it("scores the data itself for an empty chain, and numbers choices that read alike", function()
+    local rows = st.rand({ 5, 3 }, 1)
+    local results = st.sweep { { {}, st.Log {}, st.Log {} }, data = rows, score = size_of }
+    assert.same({ "Log #2", "Log #3", "-" }, { results[1].name, results[2].name, results[3].name })
+    support.assert_close(results[3].score, size_of(rows))
+    local pixels = st.sweep { { {} }, data = data:mono():select { 1 }, score = size_of }
+    support.assert_close(pixels[1].score, size_of(data:get(1)))
+  end)
+
   it("classifies by default, and takes rows as well as images", function()
     local labels, rows = {}, st.randn({ 40, 3 }, 1)
     for i = 1, 40 do

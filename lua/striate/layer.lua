@@ -14,7 +14,7 @@ local layer = {}
 ---What earlier layers hand down to later ones, besides their output.
 ---@class striate.Flow
 ---@field range? number|number[] that of the last disparity layer
----@field dictionary? boolean whether the features are those of an S2
+---@field dictionary? striate.Layer the S2 whose features these are
 
 ---@class striate.Sampling
 ---@field count integer
@@ -24,7 +24,7 @@ local layer = {}
 
 ---The input of a learning map layer: what the layers before it make of the data.
 ---@class striate.MapInput
----@field before striate.Layer[]
+---@field flow striate.Flow
 ---@field sample fun(sampling: striate.Sampling): striate.Tensor, striate.Tensor?, striate.PatchSource[]?
 ---@field maps fun(): fun(): integer?, striate.Map
 
@@ -45,6 +45,7 @@ local layer = {}
 ---@field fit? fun(layer: striate.Layer, input: any, context: striate.FitContext): table, striate.Tensor? gives what is learned, as tensors and plain data by name; a vector layer may add its output
 ---@field fits_if? fun(layer: striate.Layer): boolean for a layer that learns only with some options
 ---@field reach? fun(layer: striate.Layer, spacing: number, own_spacing: number): number, number base pixels that a unit sees before and after itself, on an input level of `spacing`
+---@field follows_dictionary? boolean whether what it learns belongs to the S2 before it, and so is never frozen
 ---@field keeps_levels? boolean whether `forward` gives levels of its input's sizes
 ---@field is_users? boolean whether it came from `st.layer.define`
 
@@ -116,27 +117,45 @@ function Layer:with_each_inner(change)
   return self:with { branches = branches }
 end
 
+---What a layer has learned, and its branches, with `change` made to each tensor and layer in them.
+---@param item striate.Layer
+---@param change fun(part: any): any
+---@return table changes for `Layer:with`
+local function changed_parts(item, change)
+  local function visit(value)
+    if Tensor.is(value) or layer.is(value) then
+      return change(value)
+    elseif type(value) ~= "table" then
+      return value
+    end
+    local changed = {}
+    for key, part in pairs(value) do
+      changed[key] = visit(part)
+    end
+    return changed
+  end
+  return visit { learned = item.learned, branches = item.branches }
+end
+
 ---The layer with its learned tensors on `device`.
 ---@param device striate.Device
 ---@return striate.Layer
 function Layer:to(device)
   local is_there = true
-  local function move(value)
-    if Tensor.is(value) or layer.is(value) then
-      local moved = value:to(device)
-      is_there = is_there and rawequal(moved, value)
-      return moved
-    elseif type(value) ~= "table" then
-      return value
-    end
-    local moved = {}
-    for key, item in pairs(value) do
-      moved[key] = move(item)
-    end
+  local changes = changed_parts(self, function(part)
+    local moved = part:to(device)
+    is_there = is_there and rawequal(moved, part)
     return moved
-  end
-  local changes = { learned = move(self.learned), branches = move(self.branches) }
+  end)
   return is_there and self or self:with(changes)
+end
+
+---A copy that shares no tensor.
+---@return striate.Layer
+function Layer:clone()
+  return self:with(changed_parts(self, function(part)
+    return part:clone()
+  end))
 end
 
 ---Whether the layer, with its options, has anything to learn.
@@ -171,7 +190,8 @@ function Layer:frozen()
     local advice = "fit a model with it, and take model:layer(name):frozen()"
     errors.raise("%s has learned nothing to keep; %s", unfitted.label, advice)
   end
-  return self:with_each_inner(Layer.frozen):with { is_frozen = self.learned ~= nil }
+  local keeps = self.is_frozen or (self.learned ~= nil and not self.declaration.follows_dictionary)
+  return self:with_each_inner(Layer.frozen):with { is_frozen = keeps }
 end
 
 ---The layer as it was before fitting, unless it is frozen.

@@ -127,7 +127,7 @@ end
 local LEVEL_OPTIONS = {
   activity = Tensor.option "features x rows x columns",
   disparity = Tensor.option "of the same shape, in base pixels",
-  spacing = option.number(1, "base pixels between cells"),
+  spacing = option.number(nil, "base pixels between cells; a single level may leave it out, for 1"),
 }
 
 ---@param help string
@@ -154,6 +154,10 @@ function Map.new(given)
   for _, levels in ipairs(eyes) do
     for k, level in ipairs(levels) do
       levels[k] = option.read("a level", LEVEL_OPTIONS, level)
+      if #levels > 1 and not level.spacing then
+        errors.raise("level %d needs a spacing, such as map:spacing(%d), to be placed", k, k)
+      end
+      levels[k].spacing = level.spacing or 1
       local matches = not level.disparity
         or layout_of { { activity = level.disparity } }
           == layout_of { { activity = level.activity } }

@@ -76,10 +76,12 @@ make_empty_root() {
   mapfile -t commands < <(
     dpkg-query --listfiles bash dash coreutils findutils grep | grep -E '^(/usr)?/bin/.'
   )
-  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb \
-    $(libraries_of build/libstriate*.so | grep -E "$machine_libraries" | grep -v cublas); do
+  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb; do
     install -D "$file" "$root$file"
   done
+  # The compiler's may lie where only the loader's cache would find them.
+  libraries_of build/libstriate*.so | grep -E "$machine_libraries" | grep -v cublas |
+    xargs install -D -t "$root/usr/lib"
 }
 
 # Runs a command in the unpacked bundle.

@@ -142,6 +142,15 @@ describe("a definition", function()
     end, "gain", "number")
   end)
 
+  it("cannot make a map of vectors, or one of levels that have no place", function()
+    support.assert_refused(function()
+      st.layer.define { name = "Mine", input = "vector", output = "map", forward = print }
+    end, "cannot give a map")
+    support.assert_refused(function()
+      st.map { left = { { activity = st.ones(1, 4, 4) }, { activity = st.ones(1, 2, 2) } } }
+    end, "level 1 needs a spacing")
+  end)
+
   it("cannot take a name that is Striate's", function()
     support.assert_refused(function()
       st.layer.define { name = "C1", forward = print }

@@ -103,6 +103,17 @@ parity.on_each_device("C2", function()
     end
   end)
 
+  it("takes its origins from the dictionary that it is put after", function()
+    local data, limit = inputs.pairs(3, 31, 46), { reach = 0, scales = 0 }
+    local model = inputs.model({ C2 = limit }):fit(data)
+    local other = inputs.model({ C2 = limit }):fit(data, { seed = 2 }):layer "C2"
+    for _, c2 in ipairs { st.C2(limit), other, other:frozen() } do
+      local layers = { unpack(model.layers) }
+      layers[7] = c2
+      support.assert_identical(st.model(layers):encode(data), model:encode(data))
+    end
+  end)
+
   it("refuses a limit that has no origins to count from", function()
     support.assert_refused(function()
       st.model { st.S1 {}, st.C2 { reach = 0.1 } }

@@ -94,3 +94,29 @@ describe("the stereo preset", function()
     assert.are.same({ "max", "max" }, { model:layer("C1").carry, model:layer("C2").carry })
   end)
 end)
+
+describe("a model's layers", function()
+  local images = inputs.pairs(2, 31, 46)
+
+  it("are copies, so an edit reaches only a model that is built after it", function()
+    local model = inputs.model():fit(images)
+    local rows, path = model:encode(images), support.temporary_folder() .. "/model.striate"
+    local layers = model.layers
+    layers[5].activity[1]:fill(0.5)
+    model:layer("S2").activity[2]:fill(0.5)
+    local edited = st.model(layers)
+    local edited_rows = edited:encode(images)
+    assert.is_false(edited_rows:equal(rows))
+    layers[5].activity:fill(0.1)
+    for kept, expected in pairs { [model] = rows, [edited] = edited_rows } do
+      st.save(path, kept)
+      support.assert_identical(st.load(path):encode(images), expected)
+    end
+  end)
+
+  it("come in one list", function()
+    support.assert_refused(function()
+      st.model({ st.Pyramid {} }, st.S1 {})
+    end, "one list")
+  end)
+end)

@@ -70,12 +70,4 @@ function files.read_file(path)
   return bytes
 end
 
----A file or folder of the public data, which lies in $STRIATE_TEST_DATA or in ../shared/data.
----@param name string such as "middlebury/teddy"
----@return string? path nil if it is not there
-function files.data(name)
-  local path = (os.getenv "STRIATE_TEST_DATA" or files.root .. "/../shared/data") .. "/" .. name
-  return lfs.attributes(path) and path or nil
-end
-
 return files

@@ -16,14 +16,9 @@ local function is_limited(self)
   return self.reach ~= nil or self.scales ~= nil
 end
 
----@param _ striate.Layer
----@param input striate.MapInput
+---@param s2 striate.Layer
 ---@return { origins: striate.Tensor }
-local function take_origins(_, input)
-  local s2
-  for _, item in ipairs(input.before) do
-    s2 = item.type == "S2" and item or s2
-  end
+local function origins_of(s2)
   if not s2.source then
     errors.raise("%s has ready-made templates, which come from no place; give origins", s2.label)
   end
@@ -50,7 +45,11 @@ return layer.declare {
   arrays = { "origins" },
   learns = { "origins" },
   fits_if = is_limited,
-  fit = take_origins,
+  follows_dictionary = true,
+
+  fit = function(_, input)
+    return origins_of(input.flow.dictionary)
+  end,
 
   check = function(self)
     if self.origins and not is_limited(self) then
@@ -62,6 +61,8 @@ return layer.declare {
     inherit_gain(self, flow)
     if is_limited(self) and not self.origins and not flow.dictionary then
       errors.raise "reach and scales count from where a template was taken; put an S2 before it"
+    elseif is_limited(self) and not self.is_frozen and flow.dictionary then
+      rawset(self, "learned", flow.dictionary.learned and origins_of(flow.dictionary))
     end
   end,
 

@@ -120,6 +120,8 @@ function custom.define(given)
     errors.raise "layer.define needs a name of letters and digits, and a function forward"
   elseif known and not known.is_users then
     errors.raise("layer.define: Striate has its own %s; use another name", name)
+  elseif definition.input == "vector" and given.output == "map" then
+    errors.raise "layer.define: a layer that takes vectors cannot give a map"
   end
   ---@type striate.Declaration
   local declaration = {

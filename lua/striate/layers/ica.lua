@@ -112,7 +112,7 @@ return layer.declare {
   learns = { "weights" },
   check = check,
   inherit = function(_, flow)
-    flow.dictionary = false
+    flow.dictionary = nil
   end,
   fit = fit,
   build = function(self)

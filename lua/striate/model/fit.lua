@@ -47,7 +47,7 @@ end
 ---@return striate.MapInput
 local function map_input(head, data, context)
   return {
-    before = head.layers,
+    flow = head:flow(#head.layers),
     sample = function(wanted)
       return sample(head, data, wanted, context)
     end,

@@ -37,19 +37,35 @@ local function pipeline_of(model)
   return model.pipeline
 end
 
+---Layers are copied on their way in and out. The engine has its own copy of their tensors, so an
+---edit would otherwise change what a model saves but not what it computes.
+---@param layers striate.Layer[]
+---@return striate.Layer[]
+local function clones(layers)
+  local copies = {}
+  for i, item in ipairs(layers) do
+    copies[i] = item:clone()
+  end
+  return copies
+end
+
 ---@param model striate.Model
 ---@param pipeline striate.Pipeline
 ---@return striate.Model
 local function adopt(model, pipeline)
-  model.pipeline, model.layers, model.device = pipeline, pipeline.layers, pipeline.device
+  model.pipeline, model.layers, model.device = pipeline, clones(pipeline.layers), pipeline.device
   return model
 end
 
 ---Makes a model on the default device, or says why its layers could never work in this order.
 ---@param layers striate.Layer[]
+---@param ... nil
 ---@return striate.Model
-function Model.new(layers)
-  local pipeline = Pipeline.new(assemble.layers(layers), runtime.device())
+function Model.new(layers, ...)
+  if select("#", ...) > 0 then
+    errors.raise "a model takes one list of layers, as in st.model{st.Pyramid{}, st.S1{}}"
+  end
+  local pipeline = Pipeline.new(clones(assemble.layers(layers)), runtime.device())
   pipeline:check_shapes()
   return adopt(setmetatable({}, Model), pipeline)
 end
@@ -175,12 +191,12 @@ function Model:depth(image, options)
   return depth(pipeline_of(self), image, option.read("depth", DEPTH_OPTIONS, options).method)
 end
 
----The layer of this name, with its options and what it learned.
+---A copy of the layer of this name, with its options and what it learned.
 ---@param name string
 ---@return striate.Layer
 function Model:layer(name)
   local layers = pipeline_of(self):up_to(name).layers
-  return layers[#layers]:with {}
+  return layers[#layers]:clone()
 end
 
 ---Moves the model.

@@ -4,17 +4,6 @@ local errors = require "striate.errors"
 
 local QUICK_PAIRS = 8
 
----@param survey striate.Survey
----@param low number
----@param high number
----@return boolean
-local function looks_swapped(survey, low, high)
-  if low >= 0 and high > 0 then
-    return survey:is_mostly_outside(0, math.huge)
-  end
-  return high <= 0 and low < 0 and survey:is_mostly_outside(-math.huge, 0)
-end
-
 ---@param data striate.Dataset of pairs
 ---@param size integer|integer[]|false as in `Pyramid`
 ---@param low number
@@ -31,7 +20,7 @@ return function(data, size, low, high, label)
   end
   local given, found = ("{%g, %g}"):format(low, high), ("{%d, %d}"):format(survey:range())
   local problem = "most disparities lie outside range = %s; use range = %s"
-  if looks_swapped(survey, low, high) then
+  if not survey:is_mostly_outside(-high, -low) then
     problem = "the eyes look swapped for range = %s; exchange left and right, or use range = %s"
   end
   errors.raise(

@@ -59,7 +59,7 @@ function report.tree(model)
   native.call("st_shape_of_image", eyes, 1, EXAMPLE_SIDE, EXAMPLE_SIDE, shape)
   add_layers(lines, pipeline, 1, shape, "")
   if table.concat(lines):find "→" then
-    local example = ("%d x %d %s"):format(
+    local example = ("%d x %d grey %s"):format(
       EXAMPLE_SIDE,
       EXAMPLE_SIDE,
       eyes == 2 and "pair" or "image"

@@ -46,7 +46,7 @@ end
 ---@return striate.ArchiveEntry[]
 local function entries_of(saved)
   local entries = {}
-  local layers = pack_layers(saved.layers, "layers", entries)
+  local layers = pack_layers(saved.pipeline.layers, "layers", entries)
   local description = {
     format = FORMAT,
     version = VERSION,

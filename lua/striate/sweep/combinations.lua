@@ -101,21 +101,36 @@ local function alternatives_of(place, index)
   return alternatives
 end
 
+---Alternatives that read alike, such as two frozen dictionaries, are told apart by their numbers.
+---@param alternatives striate.Layer[][]
+---@return { layers: striate.Layer[], name: string }[]
+local function with_names(alternatives)
+  local named, uses = {}, {}
+  for k, layers in ipairs(alternatives) do
+    local name = #layers > 0 and describe(layers) or "-"
+    named[k], uses[name] = { layers = layers, name = name }, (uses[name] or 0) + 1
+  end
+  for k, choice in ipairs(named) do
+    choice.name = uses[choice.name] > 1 and ("%s #%d"):format(choice.name, k) or choice.name
+  end
+  return named
+end
+
 ---@param places any[]
 ---@return striate.Trial[]
 function combinations.trials(places)
   local lists, trials = {}, {}
   for i, place in ipairs(places) do
-    lists[i] = alternatives_of(place, i)
+    lists[i] = with_names(alternatives_of(place, i))
   end
   for k, way in ipairs(product(lists)) do
     local layers, chosen = {}, {}
     for i, alternative in ipairs(way) do
-      for _, item in ipairs(alternative) do
+      for _, item in ipairs(alternative.layers) do
         layers[#layers + 1] = item
       end
       if #lists[i] > 1 then
-        chosen[#chosen + 1] = #alternative > 0 and describe(alternative) or "-"
+        chosen[#chosen + 1] = alternative.name
       end
     end
     local name = #chosen > 0 and table.concat(chosen, " | ") or describe(layers)

@@ -1,9 +1,12 @@
 ---`st.sweep`: fits, runs and scores every combination of some layers.
 local Dataset = require "striate.dataset.class"
+local Flatten = require "striate.layers.flatten"
 local Model = require "striate.model"
 local Pipeline = require "striate.model.pipeline"
 local Results = require "striate.sweep.results"
 local Tensor = require "striate.tensor"
+local assemble = require "striate.model.assemble"
+local branch = require "striate.layers.branch"
 local combinations = require "striate.sweep.combinations"
 local disparity = require "striate.layers.disparity"
 local encode = require "striate.model.encode"
@@ -52,11 +55,23 @@ local OPTIONS = {
 ---@field seed? integer
 ---@field check? boolean
 
+---@param data any
+---@return boolean
+local function is_rows(data)
+  return Tensor.is(data) and data:dims() == 2
+end
+
 ---@param root striate.Node
 ---@param trial striate.Trial
 ---@param options striate.SweepOptions
 local function add_trial(root, trial, options)
-  local pipeline = fit.forget(Model.new(trial.layers).pipeline)
+  local layers = trial.layers
+  if #layers == 0 then -- the data as it is
+    layers = { is_rows(options.data) and branch.new { {} } or Flatten {} }
+  end
+  -- Not a model, which would copy the tensors by which the tree knows a shared layer.
+  local pipeline = fit.forget(Pipeline.new(assemble.layers(layers), root.pipeline.device))
+  pipeline:check_shapes()
   local training = pipeline:input(options.fit)
   if pipeline.map_layers > 0 then
     fit.check_images(pipeline, training --[[@as striate.Dataset]], false)
@@ -209,7 +224,7 @@ function sweep.run(given)
     tree.attempt({ trial }, add_trial, root, trial, options)
   end
   local data = options.data
-  if Tensor.is(data) and data:dims() == 2 then
+  if is_rows(data) then
     local encoded = data:to(root.pipeline.device)
     local training = rawequal(options.fit, data) and encoded or options.fit:to(encoded:device())
     follow_rows(root, encoded, training, options)

@@ -107,8 +107,8 @@ return layer.declare {
   check = check,
   fit = fit,
 
-  inherit = function(_, flow)
-    flow.dictionary = true
+  inherit = function(self, flow)
+    flow.dictionary = self
   end,
 
   build = function(self)
