@@ -114,6 +114,12 @@ describe("a model's layers", function()
     end
   end)
 
+  it("follow a fit, though they were read before it", function()
+    local model = inputs.model()
+    assert.is_nil(model.layers[5].activity)
+    support.assert_identical(model:fit(images).layers[5].activity, model:layer("S2").activity)
+  end)
+
   it("come in one list", function()
     support.assert_refused(function()
       st.model({ st.Pyramid {} }, st.S1 {})

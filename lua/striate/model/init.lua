@@ -20,7 +20,6 @@ local stream = require "striate.model.stream"
 ---@field eyes integer? of the images that it was fitted on
 ---@field pipeline striate.Pipeline
 local Model = { __name = "model" }
-Model.__index = Model
 
 ---@param value any
 ---@return boolean
@@ -49,12 +48,23 @@ local function clones(layers)
   return copies
 end
 
+---`layers` is copied when it is first read, since most models are never asked for it.
+---@param key string
+---@return any
+function Model:__index(key)
+  if key ~= "layers" then
+    return Model[key]
+  end
+  self.layers = clones(self.pipeline.layers)
+  return self.layers
+end
+
 ---@param model striate.Model
 ---@param pipeline striate.Pipeline
 ---@return striate.Model
 local function adopt(model, pipeline)
-  model.pipeline, model.layers, model.device = pipeline, clones(pipeline.layers), pipeline.device
-  return model
+  model.pipeline, model.device = pipeline, pipeline.device
+  return rawset(model, "layers", nil)
 end
 
 ---Makes a model on the default device, or says why its layers could never work in this order.
