@@ -1,5 +1,6 @@
 #include "plan/pass.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "core/parallel.h"
@@ -156,20 +157,36 @@ static st_status plan_for(const st_pass *pass, const item_group *group, st_plan 
     return st_blame_item(pass->data, st_pass_item(pass, group->position), status);
 }
 
-static st_status run_group(const st_pass *pass, const item_group *group, double *seconds) {
+/* Runs as many of the first items as make one batch, and leaves `batch` at those. */
+static st_status run_first(const st_pass *pass, item_group *batch, double *seconds) {
     st_plan *plan = &pass->chain->plans[st_thread_index()];
-    int limit = group->count; /* halved whenever a batch does not fit in memory */
+    ST_TRY(plan_for(pass, batch, plan));
+    batch->count = (int)st_min(count_alike(batch), st_plan_batch_size(plan));
+    return run_batch(pass, plan, batch, seconds);
+}
+
+/* A batch that does not fit in memory is halved. If one image does not, the room may only be taken
+ * by other threads' batches, so it is tried again once they have ended. */
+static st_status run_group(const st_pass *pass, const item_group *group, double *seconds) {
+    static pthread_rwlock_t room = PTHREAD_RWLOCK_INITIALIZER;
+    int limit = group->count;
+    bool is_alone = false;
     for (int done = 0; done < group->count;) {
-        item_group batch = part_of(group, done, group->count - done);
-        ST_TRY(plan_for(pass, &batch, plan));
-        batch.count = (int)st_min(count_alike(&batch), st_min(limit, st_plan_batch_size(plan)));
-        const st_status status = run_batch(pass, plan, &batch, seconds);
+        item_group batch = part_of(group, done, (int)st_min(limit, group->count - done));
+        if (is_alone)
+            pthread_rwlock_wrlock(&room);
+        else
+            pthread_rwlock_rdlock(&room);
+        const st_status status = run_first(pass, &batch, seconds);
+        pthread_rwlock_unlock(&room);
         if (status == ST_OK)
             done += batch.count;
-        else if (status == ST_NO_MEMORY && batch.count > 1)
+        else if (status != ST_NO_MEMORY || is_alone)
+            return status;
+        else if (batch.count > 1)
             limit = batch.count / 2;
         else
-            return status;
+            is_alone = true;
     }
     return ST_OK;
 }

@@ -81,8 +81,8 @@ if not cuda.is_shim then
 end
 
 describe("a small card", function()
-  local function assert_runs(megabytes, script)
-    local environment = { STRIATE_SHIM_MEGABYTES = megabytes, STRIATE_THREADS = "2" }
+  local function assert_runs(megabytes, script, threads)
+    local environment = { STRIATE_SHIM_MEGABYTES = megabytes, STRIATE_THREADS = threads or "2" }
     local result = support.run { environment = environment, "-e", script }
     assert.same({ status = 0, output = "", errors = "" }, result)
   end
@@ -109,7 +109,9 @@ describe("a small card", function()
   end)
 
   it("splits its batches when tensors have taken their room", function()
-    assert_runs(16, PREPARE .. "held = st.zeros(15, 2 ^ 18):to 'cuda' check()")
+    local script = PREPARE .. "held = st.zeros(15, 2 ^ 18):to 'cuda' check()"
+    assert_runs(16, script)
+    assert_runs(16, script, "6") -- so many that they also take each other's
   end)
 
   it("refuses an image that cannot fit, and then encodes others", function()
