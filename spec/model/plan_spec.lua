@@ -93,7 +93,7 @@ describe("encoding", function()
   it("needs no more memory for more images, beyond the result", function()
     local function peak(count)
       local result = support.run {
-        "--threads=2",
+        "--threads=1", -- with more, the peak depends on how their scratch happens to overlap
         "-e",
         [[local model = st.presets.stereo{ templates = 4 }
           local pair = st.stimuli.solids{ task = "shape", count = 1 }:select{ 1 }:cache()
