@@ -1,6 +1,5 @@
 ---Seeded random orders of layers: those that make sense run, and the others are refused.
 local inputs = require "spec.support.inputs"
-local maps = require "spec.plain.maps"
 local parity = require "spec.support.parity"
 local st = require "striate"
 local support = require "spec.support"
@@ -78,9 +77,7 @@ parity.on_each_device("a random order", function()
   end
 
   it("may embed the top of HMAX", function()
-    local layers = maps.list(7, function(i)
-      return inputs.model().layers[i]
-    end)
+    local layers = inputs.model().layers
     layers[8] = st.LLE { dims = 2, neighbors = 8 }
     assert.same({ 14, 2 }, st.model(layers):fit_encode(inputs.pairs(14, 31, 40)):shape())
   end)
@@ -118,7 +115,7 @@ describe("a random order is refused when it is built", function()
     assert_each_refused(function(layers, pick)
       local place = pick(1, 2)
       table.insert(layers, place, pick(st.C1, "C1", 4))
-      return { tostring(place) }
+      return { ("item %d of the model"):format(place), "not a layer" }
     end)
   end)
 end)
