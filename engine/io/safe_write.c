@@ -73,7 +73,52 @@ static st_status write_to(const char *path, st_writer *writer, const void *conte
     return write_and_rename(target, &old, writer, content);
 }
 
-st_status st_write_safely(const char *path, st_writer *writer, const void *content) {
-    const st_status status = write_to(path, writer, content);
+static st_status naming(const char *path, st_status status) {
     return status == ST_OK ? ST_OK : ST_FAIL(status, "cannot write '%s': %s", path, st_error());
+}
+
+st_status st_write_safely(const char *path, st_writer *writer, const void *content) {
+    return naming(path, write_to(path, writer, content));
+}
+
+static st_status try_creating_beside(const char *target) {
+    char temporary[PATH_MAX];
+    FILE *file;
+    ST_TRY(create_beside(target, temporary, &file));
+    (void)fclose(file);
+    (void)unlink(temporary);
+    return ST_OK;
+}
+
+static st_status try_writing(const char *path) {
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return errno == ENOENT ? try_creating_beside(path) : system_failure();
+    if (S_ISDIR(old.st_mode))
+        return ST_FAIL(ST_FILE_ERROR, "%s", strerror(EISDIR));
+    if (access(path, W_OK) != 0)
+        return system_failure();
+    if (!S_ISREG(old.st_mode))
+        return ST_OK; /* opening a pipe would wait for its reader */
+    char target[PATH_MAX];
+    return realpath(path, target) ? try_creating_beside(target) : system_failure();
+}
+
+st_status st_check_writable(const char *path) {
+    return naming(path, try_writing(path));
+}
+
+typedef struct {
+    const char *start;
+    size_t count;
+} byte_span;
+
+static st_status write_bytes(FILE *file, const void *content) {
+    const byte_span *bytes = content;
+    (void)fwrite(bytes->start, 1, bytes->count, file);
+    return ST_OK;
+}
+
+st_status st_bytes_save(const char *path, const char *bytes, size_t count) {
+    return st_write_safely(path, write_bytes, &(byte_span){bytes, count});
 }

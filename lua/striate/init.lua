@@ -28,6 +28,7 @@ local st = {
 
   save = storage.save,
   load = storage.load,
+  check_writable = require("striate.storage.output").check,
   image = require "striate.image",
   dataset = require "striate.dataset",
   stimuli = require "striate.stimuli",

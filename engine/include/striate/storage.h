@@ -1,6 +1,11 @@
 /* Tensors and archives in files. A save that fails leaves the old file whole. Part of striate.h. */
 #pragma once
 
+/* Fails as a save to `path` would for want of a folder or of permission, and changes nothing. */
+st_status st_check_writable(const char *path);
+
+st_status st_bytes_save(const char *path, const char *bytes, size_t count);
+
 /* Writes NumPy's .npy format, as float32 in row-major order. */
 st_status st_npy_save(const char *path, const st_tensor *tensor);
 
