@@ -1,6 +1,6 @@
 pkg_check_modules(COMMAND REQUIRED IMPORTED_TARGET luajit libedit)
 
-add_executable(striate-command main.c interrupt.c line_editor.c)
+add_executable(striate-command main.c interrupt.c line_editor.c terminal.c)
 set_target_properties(striate-command PROPERTIES OUTPUT_NAME striate)
 target_link_libraries(striate-command PRIVATE striate PkgConfig::COMMAND)
 

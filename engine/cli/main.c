@@ -6,10 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "interrupt.h"
-#include "line_editor.h"
+#include "terminal.h"
 
 typedef struct {
     int count;
@@ -44,17 +43,6 @@ static void push_words(lua_State *state, const invocation *call) {
     }
 }
 
-static void push_terminal(lua_State *state) {
-    static const luaL_Reg functions[] = {
-        {"read_line", line_editor_read},
-        {"survive_interrupts", interrupt_keep_alive},
-        {nullptr, nullptr},
-    };
-    luaL_newlib(state, functions);
-    lua_pushboolean(state, isatty(STDIN_FILENO));
-    lua_setfield(state, -2, "is_present");
-}
-
 static int run(lua_State *state) {
     invocation *call = lua_touserdata(state, 1);
     luaL_openlibs(state);
@@ -63,7 +51,7 @@ static int run(lua_State *state) {
     lua_pushliteral(state, "striate.cli");
     lua_call(state, 1, 1);
     push_words(state, call);
-    push_terminal(state);
+    terminal_push(state);
     lua_call(state, 2, 1);
     call->status = (int)lua_tointeger(state, -1);
     return 0;
