@@ -20,11 +20,10 @@ end
 ---@field folder? string the working directory
 ---@field environment? table<string, string> variables to add
 
----Runs a program to its end, or kills it after two minutes.
 ---@param command spec.Command
----@return { status: integer, output: string, errors: string }
-function process.run(command)
-  local words = { "timeout", "--signal=KILL", "120", "env" }
+---@return string line for a shell, which sets the variables and runs the program
+function process.invocation(command)
+  local words = { "env" }
   for name, value in pairs(command.environment or {}) do
     table.insert(words, process.quote(name .. "=" .. value))
   end
@@ -32,11 +31,18 @@ function process.run(command)
   for _, argument in ipairs(command) do
     table.insert(words, process.quote(argument))
   end
+  return table.concat(words, " ")
+end
+
+---Runs a program to its end, or kills it after two minutes.
+---@param command spec.Command
+---@return { status: integer, output: string, errors: string }
+function process.run(command)
   local streams = files.temporary_folder()
   files.write_file(streams .. "/input", command.input or "")
-  local line = ("cd %s && %s <%s >%s 2>%s; echo $?"):format(
+  local line = ("cd %s && timeout --signal=KILL 120 %s <%s >%s 2>%s; echo $?"):format(
     process.quote(command.folder or files.root),
-    table.concat(words, " "),
+    process.invocation(command),
     process.quote(streams .. "/input"),
     process.quote(streams .. "/output"),
     process.quote(streams .. "/errors")
