@@ -33,4 +33,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_subdirectory(cli)
+add_subdirectory(progress)
 add_dependencies(cpu striate-command)

@@ -33,6 +33,10 @@ bool st_resume(void) {
     return interrupted && atomic_exchange(&interrupted, false);
 }
 
+bool st_is_interrupted(void) {
+    return interrupted;
+}
+
 st_status st_check_interrupt(void) {
     return interrupted ? ST_FAIL(ST_INTERRUPTED, "interrupted") : ST_OK;
 }

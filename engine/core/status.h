@@ -24,6 +24,8 @@ constexpr int ST_MESSAGE_CAPACITY = 2048;
 /* st_error() may be among the arguments, to add to the message. */
 [[gnu::format(printf, 1, 2)]] void st_set_error(const char *format, ...);
 
+bool st_is_interrupted(void);
+
 /* Fails once st_interrupt() has been called. Long loops ask several times a second. */
 st_status st_check_interrupt(void);
 

@@ -17,6 +17,7 @@ extern "C" {
 /* Each part may use the ones before it. */
 /* clang-format off */
 #include "striate/runtime.h"
+#include "striate/progress.h"
 #include "striate/tensor.h"
 #include "striate/tensor_math.h"
 #include "striate/storage.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/parallel.h"
+#include "core/progress.h"
 #include "core/random.h"
 #include "learn/ranks.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     st_rank_method method;
     uint64_t seed;
     double *correlations; /* as the matrices are, and then after each shuffle */
+    int progress;
 } comparison;
 
 /* Pearson's r of the ranks, with b's rows and columns taken in `order`. */
@@ -84,9 +86,11 @@ static st_status correlate(const void *shared, int64_t shuffle, void *scratch) {
         order[i] = other == i ? i : order[other];
         order[other] = i;
     }
-    if (job->method == ST_KENDALL)
-        return find_kendall(job, order, order + size, job->correlations + shuffle);
-    return find_spearman(job, order, job->correlations + shuffle);
+    double *result = job->correlations + shuffle;
+    ST_TRY(job->method == ST_KENDALL ? find_kendall(job, order, order + size, result)
+                                     : find_spearman(job, order, result));
+    st_progress_advance(job->progress, shuffle > 0);
+    return ST_OK;
 }
 
 static st_status rank_matrix(const char *which, const st_tensor *matrix, st_arena *host,
@@ -111,6 +115,8 @@ st_status st_rdm_compare(const st_tensor *a, const st_tensor *b, st_rank_method 
                        st_tensor_describe(a).text, st_tensor_describe(b).text);
 
     const int64_t numbers = job.a.size + (method == ST_KENDALL ? 2 * job.a.count : 0);
+    ST_PROGRESS(progress, "permuting", "orders", permutations, false);
+    job.progress = progress;
     ST_TRY(st_parallel_for(trials, numbers * sizeof(int32_t), correlate, &job));
     int64_t as_high = 0; /* the order as given is one of them, so p is never 0 */
     for (int64_t i = 0; i < trials; i++)

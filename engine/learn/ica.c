@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/progress.h"
 #include "core/random.h"
 #include "learn/ica_descent.h"
 #include "learn/ica_rotation.h"
@@ -45,10 +46,12 @@ static st_status run_fastica(const st_backend *backend, st_matrix whitened, int 
     const st_matrix step = st_arena_matrix(&host, ST_DOUBLE, size, size);
     const st_matrix moved = st_arena_matrix(&host, ST_DOUBLE, size, size);
     ST_TRY(host.status);
+    ST_PROGRESS(progress, "solving", "passes", (int64_t)iterations + 1, false);
     for (int taken = 0;; taken++) {
         ST_TRY(st_measure_sources(backend, whitened, sources));
         ST_TRY(st_fastica_step(sources, step.values, &report->change));
         report->passes++;
+        st_progress_advance(progress, 1);
         if (taken == iterations)
             return ST_OK;
         ST_TRY(st_host_product(step, st_doubles(sources->rotation, size, size), moved));

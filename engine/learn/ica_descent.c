@@ -10,6 +10,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/progress.h"
 #include "learn/ica_rotation.h"
 
 constexpr int ROUGH_PASSES = 10;
@@ -35,7 +36,13 @@ typedef struct {
     past_step past[MEMORY]; /* the latest first */
     int remembered;
     int passes, max_passes;
+    int progress;
 } search;
+
+static void count_pass(search *state) {
+    state->passes++;
+    st_progress_advance(state->progress, 1);
+}
 
 static double dot(const double *a, const double *b, int64_t count) {
     double total = 0;
@@ -83,7 +90,7 @@ static st_status descend_roughly(search *state) {
     st_sources *sources = state->current;
     const int64_t rows = state->whitened.rows, batches = st_min(BATCHES, rows);
     memset(state->angles, 0, state->count * sizeof *state->angles);
-    for (; state->passes < st_min(ROUGH_PASSES, state->max_passes - 1); state->passes++)
+    for (; state->passes < st_min(ROUGH_PASSES, state->max_passes - 1); count_pass(state))
         for (int64_t i = 0; i < batches; i++) {
             const st_matrix batch =
                 st_row_block(state->whitened, i * rows / batches, rows / batches);
@@ -132,7 +139,7 @@ static st_status try_angles(search *state, bool *improved) {
         ST_TRY(st_turn(state->current->rotation, state->angles, state->current->size,
                        state->trial.rotation));
         ST_TRY(st_measure_sources(state->backend, state->whitened, &state->trial));
-        state->passes++;
+        count_pass(state);
         *improved = trial_costs_less(state);
         if (*improved)
             break;
@@ -168,7 +175,7 @@ static void accept_trial(search *state) {
 
 static st_status descend_finely(search *state, double tolerance, double *change) {
     ST_TRY(st_measure_sources(state->backend, state->whitened, state->current));
-    state->passes++;
+    count_pass(state);
     ST_TRY(st_fastica_step(state->current, state->fastica_step, change));
     while (*change > tolerance && state->passes < state->max_passes) {
         bool improved;
@@ -202,6 +209,8 @@ st_status st_descend(const st_backend *backend, st_matrix whitened, const st_ica
     }
     ST_TRY(host.status);
 
+    ST_PROGRESS(progress, "solving", "passes", options->max_passes, true);
+    state.progress = progress;
     ST_TRY(descend_roughly(&state));
     ST_TRY(descend_finely(&state, options->tolerance, &report->change));
     report->passes = state.passes;

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "core/progress.h"
 #include "core/tensor.h"
 #include "learn/eigen.h"
 #include "learn/moments.h"
@@ -173,6 +174,7 @@ static st_status start(solver *self) {
 static st_status iterate(solver *self, st_preconditioner *inverse, const st_lle_options *options,
                          st_lle_report *report) {
     const int64_t block = self->block;
+    ST_PROGRESS(progress, "solving", "steps", options->iterations, true);
     for (report->iterations = 0;; report->iterations++) {
         ST_TRY(find_residuals(self, options->dims, inverse->norm, &report->converged));
         if (report->converged || report->iterations == options->iterations)
@@ -182,6 +184,7 @@ static st_status iterate(solver *self, st_preconditioner *inverse, const st_lle_
         int64_t added = self->span > block ? 2 * block : block;
         ST_TRY(orthonormalise(self, 1 + block, &added));
         ST_TRY(improve(self, added));
+        st_progress_advance(progress, 1);
     }
     report->solver = inverse->is_factorised ? ST_SOLVER_CHOLESKY : ST_SOLVER_MATRIX_FREE;
     /* Away from the larger eigenvalues of W and P, rounding hides less of the smallest. */

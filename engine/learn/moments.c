@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/progress.h"
 #include "kernels/map.h"
 
 /* The least that a block is long, so that the cost of a product is in its arithmetic. */
@@ -115,6 +116,7 @@ static st_status sum_products(const st_centred *centred, bool by_rows, st_precis
     /* An empty product clears a whole matrix; the others may set only its lower triangle. */
     ST_TRY(algebra->multiply(0, st_column_block(total, 0, 0), st_row_block(total, 0, 0), 0, total));
     ST_TRY(algebra->multiply(0, st_column_block(part, 0, 0), st_row_block(part, 0, 0), 0, part));
+    ST_PROGRESS(progress, "multiplying", by_rows ? "rows" : "columns", whole.columns, false);
     for (int64_t first = 0; first < whole.columns; first += step) {
         st_matrix block;
         ST_TRY(centre_block(centred, by_rows ? first : 0, by_rows ? 0 : first, buffer, &block));
@@ -122,6 +124,7 @@ static st_status sum_products(const st_centred *centred, bool by_rows, st_precis
         ST_TRY(algebra->self_product(1, factor, precision == ST_DOUBLE ? 1 : 0, part));
         if (precision == ST_SINGLE)
             ST_TRY(algebra->accumulate(part.values, size * size, total.values));
+        st_progress_advance(progress, factor.columns);
     }
     ST_TRY(device.heap->download(result, total.values, size * size * sizeof *result));
     mirror_lower_triangle(result, size);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/progress.h"
 #include "learn/moments.h"
 
 constexpr int FEWEST_QUERIES = 512;    /* at a time, to repay BLAS for packing the points */
@@ -65,6 +66,7 @@ st_status st_find_neighbors(const st_backend *backend, st_matrix queries, st_mat
     st_centred origin;
     ST_TRY(st_centre(backend, points, &device, &origin));
     ST_TRY(centre(&origin, points, &all));
+    ST_PROGRESS(progress, "neighbours", "rows", queries.rows, false);
     for (int64_t first = 0; first < queries.rows; first += step) {
         const st_neighbor_search search = {
             .queries = st_row_block(queries, first, step),
@@ -81,6 +83,7 @@ st_status st_find_neighbors(const st_backend *backend, st_matrix queries, st_mat
         ST_TRY(multiply_rows(backend, some.rows, all.rows, search.products));
         ST_TRY(backend->manifold->select_neighbors(&search,
                                                    (st_neighbors){indices + first * count, count}));
+        st_progress_advance(progress, search.queries.rows);
     }
     *found = (st_neighbors){indices, count};
     return ST_OK;

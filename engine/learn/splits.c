@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/parallel.h"
+#include "core/progress.h"
 #include "core/random.h"
 #include "learn/ridge.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     const double *gram; /* on the host; nullptr if the rows are used */
     double *accuracies;
     int64_t *tallies; /* a classes x classes table of counts for each thread */
+    int progress;
 } experiment;
 
 /* One split's training rows. */
@@ -182,6 +184,7 @@ static st_status run_split(const void *context, int64_t repeat, void *) {
     ST_TRY(job->gram ? outputs_from_gram(job, &set, &host, outputs)
                      : outputs_from_rows(job, &set, &host, outputs));
     job->accuracies[repeat] = judge(job, &set, outputs, hits);
+    st_progress_advance(job->progress, 1);
     return ST_OK;
 }
 
@@ -218,7 +221,9 @@ static st_status find_gram(experiment *job, st_arena *host) {
     return st_gram_matrix(&centred, ST_DOUBLE, gram);
 }
 
-static st_status run_splits(const experiment *job) {
+static st_status run_splits(experiment *job) {
+    ST_PROGRESS(progress, "testing", "splits", job->splits->repeats, false);
+    job->progress = progress;
     if (job->gram || job->backend->hardware->device == ST_CPU)
         return st_parallel_for(job->splits->repeats, 0, run_split, job);
     for (int64_t repeat = 0; repeat < job->splits->repeats; repeat++)

@@ -1,4 +1,5 @@
 /* The vectors that a chain gives for the items of a dataset. */
+#include "core/progress.h"
 #include "core/tensor.h"
 #include "plan/pass.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     st_shape last_map; /* the last layer's input */
     int64_t length;
     float *rows;
+    int progress;
 } row_layout;
 
 static st_status find_layout(const st_chain *chain, const st_dataset *data, row_layout *layout) {
@@ -39,7 +41,9 @@ static st_status encode_batch(const st_pass *pass, const st_batch *batch) {
     }
     batch->run->rows = (st_rows){layout->rows + batch->position * layout->length, layout->length};
     st_map unused;
-    return st_plan_run(plan, batch->run, &batch->input, &unused);
+    ST_TRY(st_plan_run(plan, batch->run, &batch->input, &unused));
+    st_progress_advance(layout->progress, batch->input.images);
+    return ST_OK;
 }
 
 st_status st_chain_length(const st_chain *chain, const st_dataset *data, int64_t *length) {
@@ -58,6 +62,7 @@ st_status st_chain_encode(st_chain *chain, const st_dataset *data, int64_t first
     ST_TENSOR(made);
     ST_TRY(st_tensor_new(chain->device, 2, (int64_t[]){count, layout.length}, &made));
     layout.rows = made->data;
+    layout.progress = st_progress_innermost();
     ST_TRY(st_pass_run(&(st_pass){
         .chain = chain,
         .data = data,

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/progress.h"
 #include "core/random.h"
 #include "core/tensor.h"
 #include "plan/pass.h"
@@ -38,6 +39,7 @@ struct st_sampler {
     int64_t attempt_count, item_count;
     int64_t *items;
     int64_t *starts; /* the first attempt of each item, and then their count */
+    int progress;    /* the task on which a pass counts them */
 };
 
 static attempt start_attempt(const st_sampler *work, int64_t sample, int number) {
@@ -260,8 +262,11 @@ static st_status sample_map(const st_sampler *work, int64_t position, const st_r
 static st_status sample_batch(const st_pass *pass, const st_batch *batch) {
     st_map map;
     ST_TRY(st_plan_run(batch->plan, batch->run, &batch->input, &map));
-    return st_blame_item(pass->data, st_pass_item(pass, batch->position),
-                         sample_map(pass->context, batch->position, batch->run, &map));
+    const st_sampler *work = pass->context;
+    ST_TRY(st_blame_item(pass->data, st_pass_item(pass, batch->position),
+                         sample_map(work, batch->position, batch->run, &map)));
+    st_progress_advance(work->progress, map.images);
+    return ST_OK;
 }
 
 st_status st_sampler_run(st_sampler *sampler, st_chain *chain, const st_dataset *data) {
@@ -272,6 +277,7 @@ st_status st_sampler_run(st_sampler *sampler, st_chain *chain, const st_dataset 
         ST_TRY(st_item_shapes(chain, data, 0, &image, &map));
         ST_TRY(make_room(sampler, &map));
     }
+    sampler->progress = st_progress_innermost();
     return st_pass_run(&(st_pass){
         .chain = chain,
         .data = data,

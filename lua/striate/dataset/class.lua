@@ -6,6 +6,7 @@ local ffi = require "ffi"
 local labelling = require "striate.labels"
 local native = require "striate.native"
 local option = require "striate.option"
+local progress = require "striate.progress"
 local runtime = require "striate.runtime"
 
 local C = native.C
@@ -226,7 +227,8 @@ end
 function Dataset:cache(device)
   check_self(self)
   local code = runtime.device_code(device or "cpu")
-  local handle = native.create("st_dataset", "st_dataset_cache", self, code)
+  local task = progress.over("caching", self)
+  local handle = progress.run(task, native.create, "st_dataset", "st_dataset_cache", self, code)
   local cached = Dataset.wrap(handle, self.names, self.labels)
   cached.truths = self.truths
   return cached

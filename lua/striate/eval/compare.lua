@@ -4,6 +4,7 @@ local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
 local option = require "striate.option"
+local progress = require "striate.progress"
 
 local METHODS = { spearman = native.C.ST_SPEARMAN, kendall = native.C.ST_KENDALL }
 
@@ -26,7 +27,17 @@ local function compare(a, b, options)
   Tensor.check(b, "the second matrix")
   local method, permutations = METHODS[options.method], options.permutations
   local test = ffi.new "st_rank_test" --[[@as table]]
-  native.call("st_rdm_compare", a, b, method, permutations, options.seed, test)
+  progress.run(
+    { "compare" },
+    native.call,
+    "st_rdm_compare",
+    a,
+    b,
+    method,
+    permutations,
+    options.seed,
+    test
+  )
   return { r = test.r, p = permutations > 0 and test.p or nil }
 end
 

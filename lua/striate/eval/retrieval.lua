@@ -5,6 +5,7 @@ local ffi = require "ffi"
 local labels = require "striate.labels"
 local native = require "striate.native"
 local option = require "striate.option"
+local progress = require "striate.progress"
 
 local OPTIONS = { k = option.count(6, "how many of the nearest rows are retrieved") }
 
@@ -22,7 +23,7 @@ local function score(rows, given, k)
   local classes = labels.of_rows(rows, given)
   local count = Tensor.size(rows, 1)
   local nearest = ffi.new("int32_t[?]", count * math.min(k, count))
-  native.call("st_nearest_rows", rows, k, nearest)
+  progress.run({ "retrieval" }, native.call, "st_nearest_rows", rows, k, nearest)
 
   local neighbors, hits, total = {}, {}, 0
   for row = 0, count - 1 do

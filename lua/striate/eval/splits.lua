@@ -6,6 +6,7 @@ local labels = require "striate.labels"
 local moments = require "striate.eval.moments"
 local native = require "striate.native"
 local option = require "striate.option"
+local progress = require "striate.progress"
 
 local OPTIONS = {
   train = option.count(5, "training rows a class; the others are tested"),
@@ -53,7 +54,8 @@ local function score(rows, given, options)
     ffi.new("st_splits", train, repeats, options.pca or 0, options.pca_on == "all", options.seed)
 
   local found, accuracies = ffi.new("double[?]", repeats), {}
-  local confusion = Tensor.result("st_splits_score", rows, numbered, splits, found)
+  local confusion =
+    progress.run({ "splits" }, Tensor.result, "st_splits_score", rows, numbered, splits, found)
   for split = 1, repeats do
     accuracies[split] = found[split - 1]
   end

@@ -4,6 +4,7 @@ local Tensor = require "striate.tensor"
 local create = require "striate.tensor.create"
 local errors = require "striate.errors"
 local native = require "striate.native"
+local progress = require "striate.progress"
 local runtime = require "striate.runtime"
 local stream = require "striate.model.stream"
 
@@ -28,7 +29,8 @@ function encode.transform(pipeline, rows, first, seconds)
       end
       rows = create.cat(parts, 2)
     else
-      rows = errors.about(item.label, item.declaration.apply, item, rows)
+      local apply = item.declaration.apply
+      rows = progress.run({ item.name }, errors.about, item.label, apply, item, rows)
     end
     stream.charge(pipeline, seconds, i, start)
   end
@@ -142,6 +144,7 @@ local function blocks_by_item(pipeline, data, seconds)
       items[#items + 1] = stream.on_item(data, index, leaves_of, image)
       first_leaves = first_leaves or items[1]
       encode.check_alike(items[#items], first_leaves, data, index)
+      progress.advance()
       start = runtime.clock()
       if #items * encode.bytes_of(first_leaves) >= BLOCK_BYTES / 2 then
         break
@@ -174,17 +177,11 @@ local function blocks_in_engine(pipeline, data, seconds)
   end
 end
 
----One row for each item. A map at the pipeline's end is flattened.
----@param given striate.Pipeline
----@param input any a dataset; or rows, if there are no map layers
----@param seconds? ffi.cdata* doubles, to which the time of reading and of each layer is added
+---@param pipeline striate.Pipeline that ends in a vector
+---@param input striate.Dataset
+---@param seconds? ffi.cdata*
 ---@return striate.Tensor
-function encode.rows(given, input, seconds)
-  given:check_fitted()
-  if given.map_layers == 0 then
-    return encode.transform(given, input, 1, seconds)
-  end
-  local pipeline = given:flattened()
+local function rows_of_images(pipeline, input, seconds)
   local is_native = pipeline:end_of_chain(1) == pipeline.map_layers
   local result, done = nil, 0
   for block in (is_native and blocks_in_engine or blocks_by_item)(pipeline, input, seconds) do
@@ -198,6 +195,20 @@ function encode.rows(given, input, seconds)
     done = done + count
   end
   return result --[[@as striate.Tensor]]
+end
+
+---One row for each item. A map at the pipeline's end is flattened.
+---@param pipeline striate.Pipeline
+---@param input any a dataset; or rows, if there are no map layers
+---@param seconds? ffi.cdata* doubles, to which the time of reading and of each layer is added
+---@return striate.Tensor
+function encode.rows(pipeline, input, seconds)
+  pipeline:check_fitted()
+  if pipeline.map_layers == 0 then
+    return encode.transform(pipeline, input, 1, seconds)
+  end
+  local task = progress.over("encoding", input)
+  return progress.run(task, rows_of_images, pipeline:flattened(), input, seconds)
 end
 
 return encode

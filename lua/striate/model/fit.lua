@@ -6,6 +6,7 @@ local disparity = require "striate.layers.disparity"
 local encode = require "striate.model.encode"
 local errors = require "striate.errors"
 local option = require "striate.option"
+local progress = require "striate.progress"
 local range_check = require "striate.model.range_check"
 local sample = require "striate.model.sample"
 local stream = require "striate.model.stream"
@@ -87,7 +88,9 @@ local function fit_layer(pipeline, index, training)
   local input = index <= pipeline.map_layers
       and map_input(pipeline:head(index - 1), training.input, context)
     or rows_after(pipeline, index - 1, training)
-  local learned, output = errors.about(item.label, item.declaration.fit, item, input, context)
+  local task = { "fitting " .. item.name }
+  local learned, output =
+    progress.run(task, errors.about, item.label, item.declaration.fit, item, input, context)
   if output then
     training.rows, training.reached = output, index
   end

@@ -2,6 +2,7 @@
 local Tensor = require "striate.tensor"
 local ffi = require "ffi"
 local native = require "striate.native"
+local progress = require "striate.progress"
 local runtime = require "striate.runtime"
 local stream = require "striate.model.stream"
 
@@ -47,6 +48,7 @@ local function show_one_by_one(sampler, count, pipeline, data)
   for i, map in stream.maps(pipeline, data:select(items)) do
     local values = map.values
     native.call("st_sampler_show", sampler, i - 1, map.shape, values.activity, values.disparity)
+    progress.advance()
   end
 end
 
@@ -69,10 +71,11 @@ return function(pipeline, data, wanted, context)
   local last = #pipeline.layers
   repeat
     local count = native.number("int64_t", "st_sampler_next_round", sampler)
+    local task = progress.over("sampling", data, count)
     if count > 0 and pipeline:end_of_chain(1) == last then
-      native.call("st_sampler_run", sampler, pipeline:chain(1, last), data)
+      progress.run(task, native.call, "st_sampler_run", sampler, pipeline:chain(1, last), data)
     elseif count > 0 then
-      show_one_by_one(sampler, count, pipeline, data)
+      progress.run(task, show_one_by_one, sampler, count, pipeline, data)
     end
   until count == 0
 

@@ -13,6 +13,7 @@ local encode = require "striate.model.encode"
 local errors = require "striate.errors"
 local fit = require "striate.model.fit"
 local option = require "striate.option"
+local progress = require "striate.progress"
 local rows = require "striate.sweep.rows"
 local runtime = require "striate.runtime"
 local splits = require "striate.eval.splits"
@@ -61,6 +62,18 @@ local function is_rows(data)
   return Tensor.is(data) and data:dims() == 2
 end
 
+---A task that counts the chains which pass through some nodes.
+---@param label string
+---@param nodes striate.Node[]
+---@return striate.Task
+local function task_of(label, nodes)
+  local total = 0
+  for _, node in ipairs(nodes) do
+    total = total + #node.trials
+  end
+  return { label, unit = "chains", total = total }
+end
+
 ---@param root striate.Node
 ---@param trial striate.Trial
 ---@param options striate.SweepOptions
@@ -100,6 +113,7 @@ local function fit_maps(node, options, readouts)
   fit_node(node, { input = data, seed = options.seed })
   if node.layer.declaration.output == "vector" then
     readouts[#readouts + 1] = node
+    progress.advance(#node.trials)
     return
   end
   for _, child in ipairs(node.children) do
@@ -133,6 +147,7 @@ local function follow_rows(node, encoded, training, options)
   for _, trial in ipairs(node.trials) do
     if trial.last == node then
       tree.attempt({ trial }, finish_trial, trial, encoded, options)
+      progress.advance()
     end
   end
   for _, child in ipairs(node.children) do
@@ -176,23 +191,29 @@ local function run_group(root, group, options)
     encoded[readout], training[readout] = nil, nil
     follow_rows(readout, own, not is_apart and own or others, options)
   end
-  for _, readout in ipairs(group) do
-    if not readout.trials[1].reason then
-      tree.attempt(readout.trials, follow, readout)
+  progress.run(task_of("scoring", group), function()
+    for _, readout in ipairs(group) do
+      if not readout.trials[1].reason then
+        tree.attempt(readout.trials, follow, readout)
+      end
     end
-  end
+  end)
 end
 
 ---@param root striate.Node
 ---@param options striate.SweepOptions
 local function run_on_images(root, options)
   local readouts, data = {}, Dataset.from(options.data)
-  for _, child in ipairs(root.children) do
-    tree.attempt(child.trials, fit_maps, child, options, readouts)
-  end
+  progress.run(task_of("sweep: fitting", root.children), function()
+    for _, child in ipairs(root.children) do
+      tree.attempt(child.trials, fit_maps, child, options, readouts)
+    end
+  end)
   local count = math.max(data.size, Dataset.from(options.fit).size)
-  for _, group in ipairs(rows.groups(root, readouts, data, count)) do
-    run_group(root, group, options)
+  local groups = progress.run({ "sweep" }, rows.groups, root, readouts, data, count)
+  for i, group in ipairs(groups) do
+    local label = #groups > 1 and ("sweep, part %d of %d"):format(i, #groups) or "sweep"
+    progress.run({ label }, run_group, root, group, options)
   end
 end
 
@@ -227,7 +248,8 @@ function sweep.run(given)
   if is_rows(data) then
     local encoded = data:to(root.pipeline.device)
     local training = rawequal(options.fit, data) and encoded or options.fit:to(encoded:device())
-    follow_rows(root, encoded, training, options)
+    local task = task_of("sweep: scoring", root.children)
+    progress.run(task, follow_rows, root, encoded, training, options)
   else
     run_on_images(root, options)
   end

@@ -2,6 +2,7 @@
 ---
 ---A *readout* is a node that turns a map into a vector. Only one image's maps exist at a time.
 local encode = require "striate.model.encode"
+local progress = require "striate.progress"
 local runtime = require "striate.runtime"
 local stream = require "striate.model.stream"
 local tree = require "striate.sweep.tree"
@@ -55,8 +56,8 @@ end
 ---@param root striate.Node
 ---@param readouts striate.Node[]
 ---@param data striate.Dataset
----@return table<striate.Node, striate.Leaf[][]> leaves by item; none for a readout that failed
-function rows.collect(root, readouts, data)
+---@return table<striate.Node, striate.Leaf[][]>
+local function collect(root, readouts, data)
   local leaves = {}
   for _, readout in ipairs(readouts) do
     leaves[readout] = {}
@@ -73,8 +74,17 @@ function rows.collect(root, readouts, data)
         leaves[readout] = nil
       end
     end
+    progress.advance()
   end
   return leaves
+end
+
+---@param root striate.Node
+---@param readouts striate.Node[]
+---@param data striate.Dataset
+---@return table<striate.Node, striate.Leaf[][]> leaves by item; none for a readout that failed
+function rows.collect(root, readouts, data)
+  return progress.run(progress.over("encoding", data), collect, root, readouts, data)
 end
 
 ---Parts the readouts into groups whose rows fit in memory together.
