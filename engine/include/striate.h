@@ -6,6 +6,7 @@
 #define STRIATE_H
 
 #ifndef ST_FFI /* LuaJIT knows these types already */
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #endif
