@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(striate VERSION 0.1.0 LANGUAGES C)
+project(striate VERSION 0.1.0 DESCRIPTION "Hierarchical models of vision" LANGUAGES C)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Striate needs GCC 16 or later, and ${CMAKE_C_COMPILER} is "
@@ -22,8 +22,10 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${STRIATE_WERROR})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # so that a built tree can be moved
-add_link_options(LINKER:--enable-new-dtags) # and LD_LIBRARY_PATH comes first
+set(CMAKE_INSTALL_RPATH $ORIGIN) # so that a built or installed tree can be moved
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # keeps the OpenMP build of OpenBLAS
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--enable-new-dtags) # LD_LIBRARY_PATH comes first
 
 # These reach the host's compilers; cuda/ gives nvcc its own. Strict C turns fused multiply-adds
 # off unless they are asked for.
@@ -42,6 +44,7 @@ set(ENV{PKG_CONFIG_PATH}
     "$ENV{PKG_CONFIG_PATH}:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp/pkgconfig")
 pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 
+include(scripts/packaging/layout.cmake)
 add_subdirectory(engine)
 add_subdirectory(lua)
 
@@ -60,3 +63,6 @@ elseif(STRIATE_CUDA)
     message(STATUS "No working nvcc was found, so this build has no CUDA plug-in: see docs/gpu.md")
   endif()
 endif()
+
+include(scripts/packaging/install.cmake)
+include(scripts/packaging/debian.cmake)

@@ -14,8 +14,7 @@ set_target_properties(striate-cuda PROPERTIES
   CUDA_RUNTIME_LIBRARY Static
   C_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden
-  BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR}
-  INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH "$ORIGIN;${CUDAToolkit_LIBRARY_DIR}")
 target_include_directories(striate-cuda PRIVATE ${engine} ${engine}/include)
 target_link_libraries(striate-cuda PRIVATE striate CUDA::cublas)
 
@@ -23,3 +22,6 @@ set(nvcc_options --default-stream=per-thread --generate-line-info --threads=0
                  -Xcompiler=-Wall,-Wextra,-Wshadow,-Wvla,-Wno-missing-field-initializers
                  -Xptxas=--warn-on-spills)
 target_compile_options(striate-cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")
+
+# Optional, because `scripts/setup --cpu` leaves it unbuilt.
+install(TARGETS striate-cuda LIBRARY DESTINATION ${engine_destination} COMPONENT cuda OPTIONAL)

@@ -16,22 +16,32 @@ typedef struct {
     int status;
 } invocation;
 
-/* Puts the package, and the part of it that the build wrote, first on package.path. */
+/* Pops the templates on top of the stack, and puts them first in a search path of `package`. */
+static void search_first(lua_State *state, const char *path) {
+    lua_getglobal(state, "package");
+    lua_insert(state, -2);
+    lua_getfield(state, -2, path);
+    lua_concat(state, 2);
+    lua_setfield(state, -2, path);
+    lua_pop(state, 1);
+}
+
+/* Lets `require` find the modules that came with this command, and gives the package's folder. */
 static const char *find_package(lua_State *state) {
     static char package[PATH_MAX];
-    char build[PATH_MAX];
-    if (!realpath("/proc/self/exe", build))
+    char home[PATH_MAX];
+    if (!realpath("/proc/self/exe", home))
         luaL_error(state, "the command cannot find itself, because /proc is not mounted");
-    *strrchr(build, '/') = '\0';
-    const char *expected = lua_pushfstring(state, "%s/%s", build, PACKAGE_FOLDER);
+    *strrchr(home, '/') = '\0';
+    const char *expected = lua_pushfstring(state, "%s/%s", home, PACKAGE_FOLDER);
     if (!realpath(expected, package))
         luaL_error(state, "the Lua package is not in %s; link to the command, and do not copy it",
                    expected);
-    lua_getglobal(state, "package");
-    lua_pushfstring(state, "%s/?.lua;%s/?/init.lua;%s/lua/?.lua;", package, package, build);
-    lua_getfield(state, -2, "path");
-    lua_concat(state, 2);
-    lua_setfield(state, -2, "path");
+    const char *built = lua_pushfstring(state, "%s/%s", home, BUILT_FOLDER);
+    lua_pushfstring(state, "%s/?.lua;%s/?/init.lua;%s/?.lua;", package, package, built);
+    search_first(state, "path");
+    lua_pushfstring(state, "%s/?.so;", built);
+    search_first(state, "cpath");
     return package;
 }
 
