@@ -28,6 +28,19 @@ install_packages() {
     apt-get install --yes --no-install-recommends --no-remove "${missing[@]}"
 }
 
+# Puts StyLua and the language server on the path. Debian has neither.
+install_lua_tools() {
+  PATH=$PWD/build/lint/tools/bin:$PATH
+  if command -v stylua >/dev/null && command -v lua-language-server >/dev/null; then
+    return
+  elif ! command -v micromamba >/dev/null; then
+    echo "Install stylua and lua-language-server, or micromamba, which can get them" >&2
+    return 1
+  fi
+  quietly micromamba create --yes --prefix "$PWD/build/lint/tools" --channel conda-forge \
+    stylua=2.5.2 lua-language-server=3.17.1
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
   local output
