@@ -1,6 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip)
+find_library(CSV_LIBRARY csv REQUIRED) # has no pkg-config file
+pkg_check_modules(MAT REQUIRED IMPORTED_TARGET matio zlib)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
      core/*.c tensor/*.c layers/*.c plan/*.c learn/*.c io/*.c data/*.c stimuli/*.c)
@@ -9,7 +11,7 @@ target_include_directories(striate PUBLIC include PRIVATE .)
 target_compile_definitions(striate PRIVATE STRIATE_VERSION="${PROJECT_VERSION}")
 target_compile_options(striate PRIVATE -fno-semantic-interposition)
 target_link_libraries(striate PRIVATE OpenMP::OpenMP_C PkgConfig::BLAS PkgConfig::SOLVERS
-                                      PkgConfig::FORMATS m ${CMAKE_DL_LIBS})
+                                      PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_DL_LIBS})
 # LuaJIT unloads libraries at exit, while OpenMP's threads still run.
 target_link_options(striate PRIVATE LINKER:-z,nodelete)
 
@@ -32,6 +34,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_backend(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
 
+# matio brings HDF5 and curl, which take longer to load than all the rest.
+file(GLOB mat_sources CONFIGURE_DEPENDS io/mat/*.c)
+add_library(striate-mat MODULE ${mat_sources})
+set_target_properties(striate-mat PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(striate-mat PRIVATE .)
+target_link_libraries(striate-mat PRIVATE striate PkgConfig::MAT)
+add_dependencies(cpu striate-mat)
+
 add_subdirectory(cli)
+add_dependencies(striate-command striate-mat)
 add_subdirectory(progress)
 add_dependencies(cpu striate-command)

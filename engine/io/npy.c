@@ -6,6 +6,8 @@
 
 #include "core/integer.h"
 #include "core/tensor.h"
+#include "io/column_major.h"
+#include "io/input.h"
 #include "io/numbers.h"
 #include "io/safe_write.h"
 
@@ -38,44 +40,33 @@ static st_status read_and_convert(st_byte_source *source, const st_number_type *
     return ST_OK;
 }
 
-/* A header is not trusted with an allocation until the values are known to be there. */
-static st_status check_length(const st_npy_layout *layout, int64_t bytes_left) {
-    double bytes = layout->item_size;
-    for (int dim = 0; dim < layout->dims; dim++)
-        bytes *= (double)layout->shape[dim];
-    if (bytes > (double)bytes_left)
-        return ST_FAIL(ST_FILE_ERROR, "it is truncated: it has %.0f of its %.0f bytes of values",
-                       (double)bytes_left, bytes);
+st_status st_npy_read_values(st_byte_source *source, const st_npy_layout *layout,
+                             int64_t *overflows, st_tensor **result) {
+    if (st_npy_unreal_name(layout->kind))
+        return ST_FAIL(ST_FILE_ERROR, "it holds %s, and a tensor holds only real numbers",
+                       st_npy_unreal_name(layout->kind));
+    const st_number_type *type = st_number_type_of(layout->kind, layout->item_size);
+    if (!type)
+        return ST_FAIL(ST_FILE_ERROR, "its header is damaged: it has no valid type");
+    ST_TRY(st_npy_check_length(layout, source));
+
+    ST_TENSOR(tensor);
+    ST_TRY(layout->is_column_major ? st_column_major_new(layout->dims, layout->shape, &tensor)
+                                   : st_tensor_new(ST_CPU, layout->dims, layout->shape, &tensor));
+    int64_t overflowed = 0;
+    if (type->name == ST_FLOAT32 && !layout->is_swapped)
+        ST_TRY(read_floats(source, st_tensor_count(tensor), tensor->data));
+    else
+        ST_TRY(read_and_convert(source, type, layout->is_swapped, tensor, &overflowed));
+    *overflows = overflowed;
+    *result = st_tensor_move(&tensor);
     return ST_OK;
 }
 
 st_status st_npy_read(st_byte_source *source, int64_t *overflows, st_tensor **result) {
     st_npy_layout layout;
     ST_TRY(st_npy_read_header(source, &layout));
-    const st_number_type *type = st_number_type_of(layout.kind, layout.item_size);
-    if (!type)
-        return ST_FAIL(ST_FILE_ERROR, "its header is damaged: it has no valid type");
-    ST_TRY(check_length(&layout, source->bytes_left));
-
-    /* A column-major array is the row-major one of the reversed shape, transposed. */
-    int order[ST_MAX_DIMS];
-    int64_t stored_shape[ST_MAX_DIMS] = {};
-    for (int dim = 0; dim < layout.dims; dim++) {
-        order[dim] = layout.is_column_major ? layout.dims - 1 - dim : dim;
-        stored_shape[order[dim]] = layout.shape[dim];
-    }
-    ST_TENSOR(stored);
-    ST_TRY(st_tensor_new(ST_CPU, layout.dims, stored_shape, &stored));
-    int64_t overflowed = 0;
-    if (type->name == ST_FLOAT32 && !layout.is_swapped)
-        ST_TRY(read_floats(source, st_tensor_count(stored), stored->data));
-    else
-        ST_TRY(read_and_convert(source, type, layout.is_swapped, stored, &overflowed));
-    ST_TENSOR(arranged);
-    ST_TRY(st_tensor_permute(stored, order, &arranged));
-    ST_TRY(st_tensor_contiguous(arranged, ST_CPU, result));
-    *overflows = overflowed;
-    return ST_OK;
+    return st_npy_read_values(source, &layout, overflows, result);
 }
 
 static st_status read_from_file(void *file, void *target, size_t bytes) {
@@ -97,8 +88,7 @@ static st_status load(const char *path, int64_t *overflows, st_tensor **result) 
 }
 
 st_status st_npy_load(const char *path, int64_t *overflows, st_tensor **result) {
-    const st_status status = load(path, overflows, result);
-    return status == ST_OK ? ST_OK : ST_FAIL(status, "cannot read '%s': %s", path, st_error());
+    return st_about_reading(path, load(path, overflows, result));
 }
 
 static st_status write_array(FILE *file, const void *content) {

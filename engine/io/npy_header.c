@@ -17,6 +17,7 @@ constexpr int PREAMBLE_SIZE = MAGIC_SIZE + 4; /* in version 1, with two bytes of
 constexpr int NEWEST_VERSION = 3;
 constexpr int ALIGNMENT = 64;
 constexpr int LONGEST_DICTIONARY = 1 << 20;
+constexpr int LONGEST_ITEM = 1 << 28;
 
 st_status st_take_bytes(st_byte_source *source, void *target, int64_t bytes) {
     if (bytes > source->bytes_left)
@@ -46,7 +47,7 @@ static const char *value_of(const char *dictionary, const char *key) {
     return *colon == ':' ? skip_spaces(colon + 1) : "";
 }
 
-static const char *name_of_unreal(char kind) {
+const char *st_npy_unreal_name(char kind) {
     switch (kind) {
     case 'c':
         return "complex numbers";
@@ -75,16 +76,16 @@ static st_status parse_type(const char *text, st_npy_layout *layout) {
         text++;
     }
     layout->kind = *text;
-    if (name_of_unreal(layout->kind))
-        return ST_FAIL(ST_FILE_ERROR, "it holds %s, and a tensor holds only real numbers",
-                       name_of_unreal(layout->kind));
+    const bool is_text = layout->kind == 'S' || layout->kind == 'U';
+    if (st_npy_unreal_name(layout->kind) && !is_text)
+        return ST_OK;
     if (!layout->kind)
         return damaged("type");
     char *end;
     const long size = strtol(text + 1, &end, 10);
-    if (size < 1 || size > 16 || !is_quote(*end))
+    if (size < 0 || size > LONGEST_ITEM || !is_quote(*end))
         return damaged("type");
-    layout->item_size = (int)size;
+    layout->item_size = (int)size * (layout->kind == 'U' ? (int)sizeof(uint32_t) : 1);
     return ST_OK;
 }
 
@@ -138,21 +139,33 @@ st_status st_npy_read_header(st_byte_source *source, st_npy_layout *layout) {
     dictionary[size] = '\0';
     *layout = (st_npy_layout){};
     ST_TRY(parse_type(value_of(dictionary, "descr"), layout));
+    if (layout->kind == '[')
+        return ST_OK; /* the names of a record's fields could be taken for the other keys */
     ST_TRY(parse_order(value_of(dictionary, "fortran_order"), layout));
     return parse_shape(value_of(dictionary, "shape"), layout);
 }
 
-st_npy_header st_npy_header_for(const st_tensor *tensor) {
+st_status st_npy_check_length(const st_npy_layout *layout, const st_byte_source *source) {
+    double bytes = layout->item_size;
+    for (int dim = 0; dim < layout->dims; dim++)
+        bytes *= (double)layout->shape[dim];
+    if (bytes > (double)source->bytes_left)
+        return ST_FAIL(ST_FILE_ERROR, "it is truncated: it has %.0f of its %.0f bytes of values",
+                       (double)source->bytes_left, bytes);
+    return ST_OK;
+}
+
+st_npy_header st_npy_header_of(char kind, int64_t size, int dims, const int64_t *shape) {
     st_npy_header header;
     char *const text = header.bytes;
     const size_t room = sizeof header.bytes;
     size_t length = PREAMBLE_SIZE;
     length += snprintf(text + length, room - length,
-                       "{'descr': '%cf4', 'fortran_order': False, 'shape': (", OWN_ORDER);
-    const int dims = st_tensor_dims(tensor);
+                       "{'descr': '%c%c%" PRId64 "', 'fortran_order': False, 'shape': (", OWN_ORDER,
+                       kind, size);
     for (int dim = 0; dim < dims; dim++)
-        length += snprintf(text + length, room - length, "%s%" PRId64, dim > 0 ? ", " : "",
-                           st_tensor_shape(tensor)[dim]);
+        length +=
+            snprintf(text + length, room - length, "%s%" PRId64, dim > 0 ? ", " : "", shape[dim]);
     length += snprintf(text + length, room - length, "%s), }", dims == 1 ? "," : "");
 
     header.size = st_round_up((int64_t)length + 1, ALIGNMENT);
@@ -163,4 +176,8 @@ st_npy_header st_npy_header_for(const st_tensor *tensor) {
     memcpy(text, MAGIC, MAGIC_SIZE);
     memcpy(text + MAGIC_SIZE, version_and_size, sizeof version_and_size);
     return header;
+}
+
+st_npy_header st_npy_header_for(const st_tensor *tensor) {
+    return st_npy_header_of('f', sizeof(float), st_tensor_dims(tensor), st_tensor_shape(tensor));
 }

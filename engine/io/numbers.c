@@ -118,3 +118,20 @@ int st_numbers_to_floats(const st_number_type *type, const void *items, int coun
     const bool is_wider = type->name == ST_FLOAT64 || type->name == ST_LONG_DOUBLE;
     return is_wider ? count_overflows(type->name, items, count, values) : 0;
 }
+
+double st_number_to_double(const st_number_type *type, const void *item) {
+    switch (type->name) {
+    case ST_INT32:
+        return *(const int32_t *)item;
+    case ST_UINT32:
+        return *(const uint32_t *)item;
+    case ST_INT64:
+        return (double)*(const int64_t *)item;
+    case ST_UINT64:
+        return (double)*(const uint64_t *)item;
+    case ST_FLOAT64:
+        return *(const double *)item;
+    default:
+        return item_as_float(type->name, item, 0);
+    }
+}

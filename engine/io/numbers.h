@@ -31,3 +31,5 @@ void st_swap_bytes(void *items, int count, int size);
 
 /* Returns how many finite numbers became infinite. */
 int st_numbers_to_floats(const st_number_type *type, const void *items, int count, float *values);
+
+double st_number_to_double(const st_number_type *type, const void *item);
