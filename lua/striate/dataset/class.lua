@@ -17,6 +17,7 @@ local C = native.C
 ---@field eyes integer 2 for pairs
 ---@field names string[]
 ---@field labels striate.Label[]?
+---@field paths string[]? its files, by item and eye, if it came straight from a reader of files
 ---@field truths striate.Dataset? the true disparity of each item, and where that is known
 local Dataset = { __name = "dataset" }
 Dataset.__index = Dataset

@@ -1,13 +1,15 @@
 ---Datasets from folders, lists of files and tensors.
 local Dataset = require "striate.dataset.class"
+local Sheet = require "striate.storage.sheet"
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local find_pairs = require "striate.dataset.pairing"
 local image_file = require "striate.image.file"
-local list_images = require "striate.dataset.listing"
+local listing = require "striate.dataset.listing"
 local native = require "striate.native"
 local option = require "striate.option"
+local read_list = require "striate.dataset.list_file"
 
 local dataset = {}
 
@@ -16,15 +18,19 @@ dataset.is = Dataset.is
 ---@param paths string[] by item and eye
 ---@param eyes integer
 ---@param reading ffi.cdata* an `st_image_options`
----@return ffi.cdata*
-local function open_files(paths, eyes, reading)
+---@param names string[]
+---@param labels? striate.Label[]
+---@return striate.Dataset
+local function open_files(paths, eyes, reading, names, labels)
   local texts = ffi.new("const char *[?]", #paths)
   for i, path in ipairs(paths) do
     texts[i - 1] = path
   end
   local handle =
     native.create("st_dataset", "st_dataset_files", texts, #paths / eyes, eyes, reading)
-  return handle -- no tail call: `texts` does not keep the strings alive, but `paths` does
+  local data = Dataset.wrap(handle, names, labels)
+  data.paths = paths
+  return data
 end
 
 ---The first folder of each path, or nil if none has one.
@@ -57,11 +63,11 @@ end
 ---@return striate.Dataset
 function dataset.folder(path, options)
   local root, reading = folder_path(path), image_file.options("dataset.folder", options)
-  local names, paths = list_images(root), {}
+  local names, paths = listing.images(root), {}
   for i, name in ipairs(names) do
     paths[i] = root .. "/" .. name
   end
-  return Dataset.wrap(open_files(paths, 1, reading), names, classes_of(root, names, names))
+  return open_files(paths, 1, reading, names, classes_of(root, names, names))
 end
 
 ---As `folder`, pairing x_left.png with x_right.png (also x_L.png, left.png or left/x.png).
@@ -71,11 +77,11 @@ end
 function dataset.stereo(path, options)
   local root, reading = folder_path(path), image_file.options("dataset.stereo", options)
   local names, places, paths = {}, {}, {}
-  for i, pair in ipairs(find_pairs(root, list_images(root))) do
+  for i, pair in ipairs(find_pairs(root, listing.images(root))) do
     names[i], places[i] = pair.left, pair.common
     paths[2 * i - 1], paths[2 * i] = root .. "/" .. pair.left, root .. "/" .. pair.right
   end
-  return Dataset.wrap(open_files(paths, 2, reading), names, classes_of(root, places, names))
+  return open_files(paths, 2, reading, names, classes_of(root, places, names))
 end
 
 ---@return boolean
@@ -83,6 +89,7 @@ local function anything()
   return true
 end
 
+---Images from a list of paths, or pairs from a list of `{left, right}`.
 ---@param items string[]|string[][] paths, or a `{left, right}` for each pair
 ---@param labels? striate.Label[]
 ---@param options? striate.ImageOptions
@@ -107,7 +114,42 @@ function dataset.files(items, labels, options)
       paths[#paths + 1] = views[eye]
     end
   end
-  return Dataset.wrap(open_files(paths, eyes, reading), names, labels)
+  return open_files(paths, eyes, reading, names, labels)
+end
+
+---@param help string
+---@param may_be_false? boolean
+---@return striate.Option
+local function column_option(help, may_be_false)
+  return option.custom(nil, help, "a column's name or number", function(value)
+    return type(value) == "string"
+      or option.is_count(value)
+      or may_be_false == true and value == false
+  end)
+end
+
+local CSV_OPTIONS = Sheet.with_options {
+  image = column_option "the column of single images",
+  left = column_option "the column of left images",
+  right = column_option "the column of right images",
+  label = column_option("the column of labels; false for none", true),
+}
+
+---The images or pairs that a CSV file lists, in its order and with its labels. Paths start from the
+---list's folder. Columns are found by their content and by headers such as left, right and label.
+---It also takes `color` and `background`, as `st.image.read` does.
+---@param path string
+---@param options? striate.ListOptions
+---@return striate.Dataset
+function dataset.csv(path, options)
+  local given, of_images = option.copy(options), {}
+  if type(given) == "table" then
+    of_images = { color = given.color, background = given.background }
+    given.color, given.background = nil, nil
+  end
+  local reading = image_file.options("dataset.csv", of_images)
+  local listed = read_list(image_file.path(path), option.read("dataset.csv", CSV_OPTIONS, given))
+  return open_files(listed.paths, listed.eyes, reading, listed.names, listed.labels)
 end
 
 ---Images of N x rows x columns or N x features x rows x columns, on any device. Contiguous tensors

@@ -3,6 +3,8 @@ local errors = require "striate.errors"
 local lfs = require "lfs"
 local native = require "striate.native"
 
+local listing = {}
+
 -- A file with one of these endings counts even if it cannot be decoded, so that a damaged image or
 -- one in another format is reported when it is read rather than quietly left out.
 local IMAGE_ENDINGS = {}
@@ -54,7 +56,7 @@ end
 ---@param path string
 ---@param mode string? nil for a link that leads nowhere
 ---@return boolean
-local function is_image(path, mode)
+function listing.is_image(path, mode)
   if IMAGE_ENDINGS[path:lower():match "%.(%w+)$"] then
     return mode == "file" or mode == nil
   end
@@ -64,7 +66,7 @@ end
 ---The images under `root`, in natural order. Links are followed, unless they lead back up.
 ---@param root string
 ---@return string[] paths relative to `root`
-return function(root)
+function listing.images(root)
   local found, is_ancestor = {}, {}
 
   local function visit(folder, prefix)
@@ -82,7 +84,7 @@ return function(root)
       local mode = lfs.attributes(path, "mode")
       if mode == "directory" then
         visit(path, prefix .. name .. "/")
-      elseif is_image(path, mode) then
+      elseif listing.is_image(path, mode) then
         found[#found + 1] = prefix .. name
       end
     end
@@ -95,3 +97,5 @@ return function(root)
   end
   return found
 end
+
+return listing
