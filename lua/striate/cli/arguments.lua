@@ -5,8 +5,10 @@ local arguments = {}
 
 arguments.USAGE = [=[
 Usage: striate [OPTION...] [SCRIPT [ARG...]]
+       striate encode (--model FILE | --preset NAME) IMAGES -o OUT
 
 Runs a Lua script, or else the REPL. SCRIPT may be - for standard input.
+`striate encode` writes the features of images; see striate encode --help.
 
   -e CODE         run CODE first, with the package loaded as `st`
   -i              enter the REPL afterwards

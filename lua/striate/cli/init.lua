@@ -70,7 +70,9 @@ local function serve(request, words, terminal, describe)
   for _, code in ipairs(request.snippets) do
     loaded(loadstring(code, "=(command line)"))()
   end
-  if request.script then
+  if words[request.script] == "encode" then
+    require "striate.cli.encode" { unpack(words, request.script + 1) }
+  elseif request.script then
     run_script(unpack(words, request.script))
   elseif not has_work and not interactive then
     run_script "-"

@@ -1,0 +1,208 @@
+---`striate encode`: the features of a folder or a list of images, with no Lua to write.
+local argparse = require "argparse"
+local errors = require "striate.errors"
+local lfs = require "lfs"
+local st = require "striate"
+local storage = require "striate.storage"
+local variables = require "striate.storage.variables"
+
+-- Whether each format of output always has room for names and labels.
+local HOLDS_NAMES = { [".npz"] = true, [".mat"] = true, [".csv"] = false, [".npy"] = false }
+
+local PRESETS = variables.names(st.presets)
+
+local EXAMPLES = [[
+Examples:
+  striate encode --preset stereo --save-model stereo.striate pairs -o features.mat
+  striate encode --model stereo.striate --stage C1 list.csv -o features.npz]]
+
+---@param setting string such as templates=64 or range=-4,12
+---@return { name: string, value: any }? setting, string? problem
+local function parse_setting(setting)
+  local name, text = setting:match "^([%w_]+)=(.+)$"
+  if not name then
+    return nil, ("--set takes NAME=VALUE, as in templates=64, not '%s'"):format(setting)
+  end
+  local values = {}
+  for word in text:gmatch "[^,]+" do
+    values[#values + 1] = word ~= "false" and (word == "true" or tonumber(word) or word)
+  end
+  return { name = name, value = #values > 1 and values or values[1] }
+end
+
+---@param words string[]
+---@return table<string, any>
+local function parse(words)
+  local parser =
+    argparse("striate encode", "Writes a row of features for each image or pair.", EXAMPLES)
+  parser:help_max_width(100)
+  parser:argument("images", "a folder, flat or with a subfolder for each class, or a .csv list")
+  parser
+    :option(
+      "-o --output",
+      "features, names and labels as .npz or .mat, or the rows as .csv or .npy"
+    )
+    :argname("OUT")
+    :count(1)
+  parser:mutex(
+    parser:option("--model", "a fitted model, as a .striate file"):argname "FILE",
+    parser
+      :option("--preset", "a model to fit on the images: " .. table.concat(PRESETS, ", "))
+      :argname "NAME"
+  )
+  parser
+    :option("--set", "an option of the preset, as in templates=64; may be repeated")
+    :argname("NAME=VALUE")
+    :count("*")
+    :convert(parse_setting)
+  parser:option("--seed", "for fitting the preset (default: 1)"):argname("N"):convert(tonumber)
+  parser:option("--save-model", "keep the fitted preset, to use with --model"):argname "FILE"
+  parser:option("--stage", "the layer to stop at (default: the last)"):argname "NAME"
+  parser:flag("--pairs", "read stereo pairs, as a model that was fitted on pairs does anyway")
+  parser:flag("--color", "read red, green and blue instead of grey")
+  parser:flag("--with-names", "give a .csv a header, and columns of names and labels")
+  parser
+    :option("--threads", "how many to use (default: all usable cores)")
+    :argname("N")
+    :convert(tonumber)
+  parser:option("--device", "cpu or cuda (default: cpu)"):argname "NAME"
+  local succeeded, request = parser:pparse(words)
+  if not succeeded then
+    errors.raise("%s; see striate encode --help", (request:gsub("\n", "; ")))
+  end
+  return request
+end
+
+---@param request table<string, any>
+local function check_request(request)
+  local extension = storage.extension(request.output)
+  if not (request.model or request.preset) then
+    errors.raise("give --model FILE, or --preset with one of %s", table.concat(PRESETS, ", "))
+  elseif request.preset and not st.presets[request.preset] then
+    errors.raise(
+      "there is no preset '%s'; %s",
+      request.preset,
+      errors.suggest(request.preset, PRESETS)
+    )
+  elseif request.model and (request.save_model or request.seed or #request.set > 0) then
+    errors.raise "--set, --seed and --save-model go with --preset; --model is used as it is"
+  elseif HOLDS_NAMES[extension] == nil then
+    errors.raise("the output '%s' must end in .npz, .mat, .csv or .npy", request.output)
+  elseif request.with_names and extension == ".npy" then
+    errors.raise "a .npy has no room for names; use .npz, .mat or .csv"
+  end
+  local model_file = request.model or request.save_model
+  if model_file and storage.extension(model_file) ~= ".striate" then
+    errors.raise("the model file '%s' must end in .striate", model_file)
+  end
+end
+
+---@param request table<string, any>
+---@param needs_pairs boolean
+---@return striate.Dataset
+local function read_images(request, needs_pairs)
+  local path, options = request.images, { color = request.color }
+  if lfs.attributes(path, "mode") ~= "file" then
+    return (needs_pairs and st.dataset.stereo or st.dataset.folder)(path, options)
+  elseif not ({ [".csv"] = true, [".tsv"] = true, [".txt"] = true })[storage.extension(path)] then
+    errors.raise("'%s' is neither a folder nor a .csv list of images", path)
+  end
+  local data = st.dataset.csv(path, options)
+  if needs_pairs and data.eyes == 1 then
+    errors.raise("the model takes pairs, so '%s' needs the columns left and right", path)
+  end
+  return data
+end
+
+---What is the same under every name and link of a file.
+---@param path string
+---@return string? nil if there is no such file
+local function identity(path)
+  local facts = lfs.attributes(path) --[[@as table?]]
+  return facts and ("%.0f:%.0f"):format(facts.dev, facts.ino)
+end
+
+---@param output string
+---@param inputs string[]
+local function check_is_no_input(output, inputs)
+  local replaced = identity(output)
+  for _, input in ipairs(replaced and inputs or {}) do
+    if identity(input) == replaced then
+      errors.raise("writing '%s' would destroy the input '%s'; choose another name", output, input)
+    end
+  end
+end
+
+---@param request table<string, any>
+---@param data striate.Dataset
+---@return striate.Model unfitted
+local function make_preset(request, data)
+  local options = {}
+  for _, setting in ipairs(request.set) do
+    options[setting.name] = setting.value
+  end
+  if request.preset == "stereo" and options.range == nil then
+    local succeeded, low, high = pcall(st.eval.disparity_range, data)
+    if not succeeded then
+      errors.raise("%s; or give it, as in --set range=-4,12", low)
+    end
+    options.range = { low, high }
+    io.stderr:write(("found disparities from %d to %d\n"):format(low, high))
+  end
+  return st.presets[request.preset](options)
+end
+
+---@param request table<string, any>
+---@param data striate.Dataset
+---@return striate.Tensor features
+local function fit_and_encode(request, data)
+  local model, features = make_preset(request, data), nil
+  if request.stage then
+    model:layer(request.stage) -- an unknown name is refused before the work
+    model:fit(data, { seed = request.seed })
+  else
+    features = model:fit_encode(data, { seed = request.seed })
+  end
+  if request.save_model then
+    st.save(request.save_model, model)
+  end
+  return features or model:encode(data, { stage = request.stage })
+end
+
+---@param words string[] those after `encode`
+return function(words)
+  local request = parse(words)
+  check_request(request)
+  errors.about("--threads", st.threads, request.threads)
+  errors.about("--device", st.device, request.device)
+
+  local model = request.model and st.load(request.model)
+  local data =
+    read_images(request, request.pairs or request.preset == "stereo" or model and model.eyes == 2)
+  for _, output in ipairs { request.output, request.save_model } do
+    check_is_no_input(output, { request.images, request.model })
+    check_is_no_input(output, data.paths)
+    st.check_writable(output)
+  end
+  if data.eyes == 2 and model and model.eyes == 1 and not request.pairs then
+    errors.warn "the model was fitted on single images, so only the left ones are read"
+    data = data:mono()
+  end
+  local named
+  if request.with_names or HOLDS_NAMES[storage.extension(request.output)] then
+    named = { names = data.names, labels = data.labels }
+    variables.pack(named, variables.names(named)) -- text that is not UTF-8 is refused before the work
+  end
+
+  local features = model and model:encode(data, { stage = request.stage })
+    or fit_and_encode(request, data)
+  if named then
+    named.features = features
+  end
+  local is_table = named and storage.extension(request.output) == ".csv"
+  local columns = data.labels and { "names", "labels", "features" } or { "names", "features" }
+  st.save(request.output, named or features, { columns = is_table and columns or nil })
+  io.stderr:write(
+    ("wrote %d rows of %d features to %s\n"):format(data.size, features:size(2), request.output)
+  )
+end
