@@ -60,10 +60,12 @@ static st_status read_as_utf8(const char *path, st_text *text) {
     return ST_OK;
 }
 
-/* With its LF, CRLF or CR. */
-static size_t line_size(const char *text) {
-    const size_t size = strcspn(text, "\r\n");
-    return starts_with(text + size, "\r\n") ? size + 2 : size + (text[size] != '\0');
+/* Lines end in LF, CRLF or CR. */
+static const char *next_line(const char *text) {
+    const char *end = strpbrk(text, "\r\n");
+    if (!end)
+        return strchrnul(text, '\0');
+    return end + (starts_with(end, "\r\n") ? 2 : 1);
 }
 
 /* Whether most of the first lines have this character outside quotes. */
@@ -143,7 +145,7 @@ static st_status parse(st_sheet *sheet, const char *text, int64_t line) {
     csv_set_delim(&parser, sheet->separator);
     for (; *text; builder.line++) {
         ST_TRY(st_check_interrupt());
-        const size_t size = line_size(text);
+        const size_t size = next_line(text) - text;
         const bool is_between_rows = builder.row_line == builder.line;
         if (is_between_rows && strspn(text, " \t\r\n") >= size)
             end_row(0, &builder); /* libcsv would pass over it */
@@ -191,7 +193,7 @@ static st_status fill(st_sheet *sheet, const char *path, const st_csv_dialect *d
     const char named = named_separator(text);
     const int64_t skipped = st_max(dialect->skip, named != '\0');
     for (int64_t line = 0; line < skipped && *text; line++)
-        text += line_size(text);
+        text = next_line(text);
     sheet->separator = dialect->separator ? dialect->separator : named;
     if (!sheet->separator)
         sheet->separator = find_separator(text);
