@@ -52,7 +52,7 @@ local layer = {}
 ---Options and what was learned read as fields: `layer.size`, `layer.activity`.
 ---@class striate.Layer
 ---@field declaration striate.Declaration
----@field name string
+---@field name string what the model calls this stage
 ---@field label string starts messages, such as "S2 (layer 5)"
 ---@field options table<string, any>
 ---@field learned table<string, any>? nil until fitted
@@ -62,12 +62,18 @@ local layer = {}
 ---@field [string] any
 local Layer = { __name = "layer" }
 
+layer.class = Layer
+
 ---Constructors by type.
 ---@type table<string, fun(options?: table): striate.Layer>
 layer.constructors = {}
 
 ---@type table<string, striate.Declaration>
 layer.declarations = {}
+
+---Unlike `declarations`, this also knows a constructor whose type has been defined anew.
+---@type table<function, striate.Declaration>
+layer.declared_by = setmetatable({}, { __mode = "k" })
 
 ---@param key string
 ---@return any
@@ -89,6 +95,7 @@ end
 ---A copy with some fields replaced. Layers never change, so the rest is shared.
 ---@param changes table<string, any>
 ---@return striate.Layer
+---@internal
 function Layer:with(changes)
   local copy = {}
   for key, value in pairs(self) do
@@ -104,6 +111,7 @@ end
 ---A copy of a Branch with `change` made to each layer within; any other layer as it is.
 ---@param change fun(inner: striate.Layer): striate.Layer
 ---@return striate.Layer
+---@internal
 function Layer:with_each_inner(change)
   local branches = option.copy(self.branches or {})
   if #branches == 0 then
@@ -160,6 +168,7 @@ end
 
 ---Whether the layer, with its options, has anything to learn.
 ---@return boolean
+---@internal
 function Layer:is_learner()
   local declaration = self.declaration
   return declaration.fit ~= nil and (not declaration.fits_if or declaration.fits_if(self))
@@ -167,6 +176,7 @@ end
 
 ---The layer itself or one within it, if that still has to be fitted before it can run.
 ---@return striate.Layer?
+---@internal
 function Layer:unfitted_part()
   for _, layers in ipairs(self.branches or {}) do
     for _, inner in ipairs(layers) do
@@ -196,6 +206,7 @@ end
 
 ---The layer as it was before fitting, unless it is frozen.
 ---@return striate.Layer
+---@internal
 function Layer:forgotten()
   if self.is_frozen or not self.learned then
     return self:with_each_inner(Layer.forgotten)
@@ -208,6 +219,7 @@ local built = setmetatable({}, { __mode = "k" })
 
 ---The engine's `st_layer`, which all chains that have this layer share.
 ---@return ffi.cdata*
+---@internal
 function Layer:engine_layer()
   built[self] = built[self] or self.declaration.build(self)
   return built[self]
@@ -324,6 +336,7 @@ function layer.declare(declaration)
 
   layer.constructors[declaration.type] = construct
   layer.declarations[declaration.type] = declaration
+  layer.declared_by[construct] = declaration
   return construct
 end
 

@@ -9,9 +9,9 @@ local option = require "striate.option"
 local EYES = { left = 1, right = 2 }
 
 ---@class striate.Map
----@field eyes integer
----@field levels integer
----@field features integer
+---@field eyes integer 2 for a pair
+---@field levels integer how many scales
+---@field features integer at each place
 ---@field shape any the engine's `st_shape`
 ---@field values { activity: striate.Tensor, disparity: striate.Tensor? } each eyes x units
 ---@field flow striate.Flow what the layers that made it hand down
@@ -211,7 +211,7 @@ function Map:spacing(level)
   return find_level(self, level or 1).spacing
 end
 
----Features x rows x columns.
+---A view of one level's activity: features x rows x columns.
 ---@param level? integer the first if left out
 ---@param eye? "left"|"right" the left if left out
 ---@return striate.Tensor
@@ -294,6 +294,7 @@ end
 ---The same values, with the base and the flow of the map that they were made from.
 ---@param input striate.Map
 ---@return striate.Map
+---@internal
 function Map:descended_from(input)
   local shape = ffi.new("st_shape", self.shape) --[[@as any]]
   shape.base_rows, shape.base_columns = input.shape.base_rows, input.shape.base_columns

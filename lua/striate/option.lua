@@ -8,7 +8,8 @@ local option = {}
 ---@field help string
 ---@field expected string what a valid value is, to follow "must be"
 ---@field accepts fun(value: any): boolean
----@field order integer
+---@field order number
+---@field choices? table<string, boolean> the only values, if it is one of a few strings
 
 local declared = 0
 
@@ -107,9 +108,11 @@ function option.choice(choices, help)
     table.concat(choices, "', '", 1, #choices - 1),
     choices[#choices]
   )
-  return option.custom(choices[1], help, expected, function(value)
+  local declaration = option.custom(choices[1], help, expected, function(value)
     return allowed[value] == true
   end)
+  declaration.choices = allowed
+  return declaration
 end
 
 ---@param options table<string, striate.Option>

@@ -2,7 +2,7 @@
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local ffi = require "ffi"
-local labels = require "striate.labels"
+local labelling = require "striate.labels"
 local native = require "striate.native"
 local option = require "striate.option"
 
@@ -21,7 +21,7 @@ local OPTIONS = {
 ---@class striate.RLS
 ---@field options { lambda: number? }
 ---@field classes striate.Label[] in the order of the weights' rows and the scores' columns
----@field lambda number
+---@field lambda number the penalty that was used
 ---@field mean striate.Tensor
 ---@field rounding striate.Tensor
 ---@field weights striate.Tensor
@@ -41,9 +41,9 @@ end
 
 ---@param self striate.RLS
 ---@param rows striate.Tensor
----@param given striate.Label[]
-local function fit(self, rows, given)
-  local classes, numbered = labels.of_rows(rows, given)
+---@param labels striate.Label[]
+local function fit(self, rows, labels)
+  local classes, numbered = labelling.of_rows(rows, labels)
   local lambda = ffi.new("double[1]", self.options.lambda or 0)
   local mean, rounding, weights, bias =
     native.create_several("st_tensor", 4, "st_rls_fit", rows, numbered, lambda)
@@ -54,11 +54,11 @@ end
 
 ---Fits afresh, on the rows' device.
 ---@param rows striate.Tensor N x D
----@param given striate.Label[] one label for each row
+---@param labels striate.Label[] one label for each row
 ---@return striate.RLS self
-function RLS:fit(rows, given)
+function RLS:fit(rows, labels)
   check_call(self, "fit")
-  errors.about("RLS", fit, self, rows, given)
+  errors.about("RLS", fit, self, rows, labels)
   return self
 end
 

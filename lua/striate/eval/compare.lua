@@ -15,7 +15,7 @@ local OPTIONS = {
 }
 
 ---@class striate.Comparison
----@field r number
+---@field r number the rank correlation
 ---@field p number? how likely an `r` at least as high is by chance; nil with no permutations
 
 ---@param a striate.Tensor

@@ -16,7 +16,7 @@ local OPTIONS = {
   pairs = option.count(Survey.DEFAULT_PAIRS, "the most pairs to look at, spread over the dataset"),
 }
 
----Where nearly all of the pairs' disparities lie, in base pixels.
+---It is where nearly all of their disparities lie, in base pixels.
 ---@param data striate.Dataset
 ---@param options? { size: integer|integer[]|false?, pairs: integer? }
 ---@return integer low, integer high

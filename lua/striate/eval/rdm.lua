@@ -1,4 +1,4 @@
----Representational dissimilarity matrices.
+---The representational dissimilarity matrix: how unlike each two rows are.
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local native = require "striate.native"

@@ -2,7 +2,7 @@
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local ffi = require "ffi"
-local labels = require "striate.labels"
+local labelling = require "striate.labels"
 local native = require "striate.native"
 local option = require "striate.option"
 local progress = require "striate.progress"
@@ -16,11 +16,11 @@ local OPTIONS = { k = option.count(6, "how many of the nearest rows are retrieve
 ---@field neighbors integer[][] each row's nearest others, nearest first
 
 ---@param rows striate.Tensor
----@param given striate.Label[]
+---@param labels striate.Label[]
 ---@param k integer
 ---@return striate.RetrievalScore
-local function score(rows, given, k)
-  local classes = labels.of_rows(rows, given)
+local function score(rows, labels, k)
+  local classes = labelling.of_rows(rows, labels)
   local count = Tensor.size(rows, 1)
   local nearest = ffi.new("int32_t[?]", count * math.min(k, count))
   progress.run({ "retrieval" }, native.call, "st_nearest_rows", rows, k, nearest)
@@ -51,9 +51,15 @@ local function score(rows, given, k)
 end
 
 ---@param rows striate.Tensor N x D
----@param given striate.Label[] one label for each row
+---@param labels striate.Label[] one label for each row
 ---@param options? { k: integer? }
 ---@return striate.RetrievalScore
-return function(rows, given, options)
-  return errors.about("retrieval", score, rows, given, option.read("retrieval", OPTIONS, options).k)
+return function(rows, labels, options)
+  return errors.about(
+    "retrieval",
+    score,
+    rows,
+    labels,
+    option.read("retrieval", OPTIONS, options).k
+  )
 end

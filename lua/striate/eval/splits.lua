@@ -2,7 +2,7 @@
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local ffi = require "ffi"
-local labels = require "striate.labels"
+local labelling = require "striate.labels"
 local moments = require "striate.eval.moments"
 local native = require "striate.native"
 local option = require "striate.option"
@@ -19,10 +19,10 @@ local OPTIONS = {
 }
 
 ---@class striate.SplitScore
----@field mean number
+---@field mean number accuracy, from 0 to 1
 ---@field std number over splits
 ---@field accuracies number[] of each split: the mean over classes of the share that was right
----@field classes striate.Label[]
+---@field classes striate.Label[] in the order of the confusion's rows and columns
 ---@field confusion striate.Tensor the share of each class (a row) that was taken for each class
 ---@field training fun(split: integer): integer[] the rows that one split was trained on
 
@@ -43,12 +43,12 @@ local function check_sizes(classes, train)
 end
 
 ---@param rows striate.Tensor
----@param given striate.Label[]
+---@param labels striate.Label[]
 ---@param options table<string, any>
 ---@return striate.SplitScore
-local function score(rows, given, options)
+local function score(rows, labels, options)
   local train, repeats = options.train, options.repeats
-  local classes, numbered = labels.of_rows(rows, given)
+  local classes, numbered = labelling.of_rows(rows, labels)
   check_sizes(classes, train)
   local splits =
     ffi.new("st_splits", train, repeats, options.pca or 0, options.pca_on == "all", options.seed)
@@ -86,9 +86,9 @@ end
 
 ---The splits follow from the labels, `train` and `seed` alone, so two encodings meet the same ones.
 ---@param rows striate.Tensor N x D
----@param given striate.Label[] one label for each row
+---@param labels striate.Label[] one label for each row
 ---@param options? { train: integer?, repeats: integer?, pca: integer?, pca_on: "train"|"all"?, seed: integer? }
 ---@return striate.SplitScore
-return function(rows, given, options)
-  return errors.about("splits", score, rows, given, option.read("splits", OPTIONS, options))
+return function(rows, labels, options)
+  return errors.about("splits", score, rows, labels, option.read("splits", OPTIONS, options))
 end

@@ -20,6 +20,7 @@ local construct = layer.declare(OF_MAPS)
 branch.OF_VECTORS = option.copy(OF_MAPS)
 branch.OF_VECTORS.input = "vector"
 
+---The chains come first: `st.Branch{ {st.C2{}}, {st.Population{}} }`.
 ---@param given { [integer]: striate.Layer[], name: string? }
 ---@return striate.Layer
 function branch.new(given)

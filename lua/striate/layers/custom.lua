@@ -1,4 +1,4 @@
----`st.layer`: what users need to write full layers of their own.
+---What you need to write full layers of your own.
 local ICA = require "striate.layers.ica"
 local Map = require "striate.map"
 local Tensor = require "striate.tensor"

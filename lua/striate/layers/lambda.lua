@@ -21,6 +21,7 @@ local construct = layer.declare {
   end,
 }
 
+---The function comes first: `st.Lambda{function(a, d) return a:sqrt(), d end}`.
 ---@param given { [1]: function, name: string? }|function
 ---@return striate.Layer
 return function(given)

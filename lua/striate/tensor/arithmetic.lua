@@ -36,6 +36,7 @@ end
 ---@param operation integer
 ---@return fun(self: striate.Tensor): striate.Tensor
 local function unary(operation)
+  ---@return striate.Tensor
   return function(self)
     return apply(operation, Tensor.check(self))
   end
@@ -44,25 +45,56 @@ end
 ---@param operation integer
 ---@return fun(a: striate.Operand, b: striate.Operand): striate.Tensor
 local function binary(operation)
-  return function(a, b)
-    return apply(operation, a, b)
+  ---@param other striate.Operand
+  ---@return striate.Tensor
+  return function(self, other)
+    return apply(operation, self, other)
   end
 end
 
+---The absolute values.
 Tensor.abs = unary(C.ST_OP_ABS)
+
+----1, 0 or 1 for each value.
 Tensor.sign = unary(C.ST_OP_SIGN)
+
+---Rounds each value down.
 Tensor.floor = unary(C.ST_OP_FLOOR)
+
+---Rounds each value up.
 Tensor.ceil = unary(C.ST_OP_CEIL)
+
+---Rounds each value to the nearest whole number, and a half to the even one.
 Tensor.round = unary(C.ST_OP_ROUND)
+
+---The square roots.
 Tensor.sqrt = unary(C.ST_OP_SQRT)
+
+---e to the power of each value.
 Tensor.exp = unary(C.ST_OP_EXP)
+
+---The natural logarithms.
 Tensor.log = unary(C.ST_OP_LOG)
+
+---The sines of values in radians.
 Tensor.sin = unary(C.ST_OP_SIN)
+
+---The cosines of values in radians.
 Tensor.cos = unary(C.ST_OP_COS)
+
+---The tangents of values in radians.
 Tensor.tan = unary(C.ST_OP_TAN)
+
+---The hyperbolic tangents.
 Tensor.tanh = unary(C.ST_OP_TANH)
+
+---1 / (1 + exp(-x)) of each value.
 Tensor.sigmoid = unary(C.ST_OP_SIGMOID)
+
+---1 where a value is NaN, and 0 elsewhere.
 Tensor.isnan = unary(C.ST_OP_IS_NAN)
+
+---1 where a value is neither infinite nor NaN, and 0 elsewhere.
 Tensor.isfinite = unary(C.ST_OP_IS_FINITE)
 
 Tensor.__unm = unary(C.ST_OP_NEGATE)
@@ -73,21 +105,38 @@ Tensor.__div = binary(C.ST_OP_DIVIDE)
 Tensor.__mod = binary(C.ST_OP_MODULO)
 Tensor.__pow = binary(C.ST_OP_POWER)
 
+---Each value to a power, as `t ^ other`.
 Tensor.pow = Tensor.__pow
+
+---`y:atan2(x)` is the angle of each point (x, y), from -pi to pi.
 Tensor.atan2 = binary(C.ST_OP_ATAN2)
+
+---The lesser of the two values at each place.
 Tensor.minimum = binary(C.ST_OP_MINIMUM)
+
+---The greater of the two values at each place.
 Tensor.maximum = binary(C.ST_OP_MAXIMUM)
+
+---1 where a value is less than the other, and 0 elsewhere.
 Tensor.lt = binary(C.ST_OP_LESS)
+
+---1 where a value is at most the other, and 0 elsewhere.
 Tensor.le = binary(C.ST_OP_LESS_EQUAL)
+
+---1 where a value equals the other, and 0 elsewhere.
 Tensor.eq = binary(C.ST_OP_EQUAL)
+
+---1 where a value differs from the other, and 0 elsewhere.
 Tensor.ne = binary(C.ST_OP_NOT_EQUAL)
 
+---1 where a value is greater than the other, and 0 elsewhere.
 ---@param other striate.Operand
 ---@return striate.Tensor
 function Tensor:gt(other)
   return Tensor.lt(other --[[@as any]], self)
 end
 
+---1 where a value is at least the other, and 0 elsewhere.
 ---@param other striate.Operand
 ---@return striate.Tensor
 function Tensor:ge(other)

@@ -23,6 +23,7 @@ local Floats = ffi.typeof "float[?]"
 ---@operator unm: striate.Tensor
 local Tensor = { __name = "tensor" }
 
+---Whether a value is a tensor.
 ---@param value any
 ---@return boolean
 function Tensor.is(value)
@@ -74,6 +75,7 @@ function Tensor.option(help)
   return option.custom(nil, help, "a tensor", Tensor.is)
 end
 
+---How many dimensions there are.
 ---@return integer
 function Tensor:dims()
   return C.st_tensor_dims(Tensor.check(self).handle)
@@ -85,6 +87,7 @@ function Tensor:count()
   return tonumber(C.st_tensor_count(Tensor.check(self).handle)) --[[@as integer]]
 end
 
+---The size of each dimension.
 ---@return integer[]
 function Tensor:shape()
   local shape = {}
@@ -101,6 +104,7 @@ function Tensor:size(dim)
   return Tensor.shape(self)[arguments.dim(self, dim) + 1]
 end
 
+---Where the values are.
 ---@return striate.Device
 function Tensor:device()
   return runtime.device_name(C.st_tensor_device(Tensor.check(self).handle))
@@ -124,6 +128,7 @@ function Tensor:copy(source)
   return self
 end
 
+---Overwrites every value.
 ---@param value number
 ---@return striate.Tensor self
 function Tensor:fill(value)
@@ -176,6 +181,7 @@ end
 
 local one_value = Floats(1)
 
+---One value.
 ---@param ... integer one index for each dimension
 ---@return number
 function Tensor:get(...)
@@ -193,6 +199,7 @@ function Tensor:item()
   return one_value[0]
 end
 
+---Overwrites one value: `t:set(i, j, value)`.
 ---@param ... number one index for each dimension, then the value
 ---@return striate.Tensor self
 function Tensor:set(...)

@@ -72,6 +72,7 @@ function create.tensor(nested)
   return tensor
 end
 
+---A tensor with one value throughout: `st.full({2, 3}, 0.5)`.
 ---@param shape integer[]
 ---@param value number
 ---@return striate.Tensor
@@ -79,12 +80,14 @@ function create.full(shape, value)
   return Tensor.empty(shape):fill(value)
 end
 
+---A tensor of zeros: `st.zeros(2, 3)`.
 ---@param ... integer|integer[] the shape
 ---@return striate.Tensor
 function create.zeros(...)
   return create.full(arguments.list(...), 0)
 end
 
+---A tensor of ones: `st.ones(2, 3)`.
 ---@param ... integer|integer[] the shape
 ---@return striate.Tensor
 function create.ones(...)

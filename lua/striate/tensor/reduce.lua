@@ -17,41 +17,56 @@ local REDUCTION_OPTIONS = {
 
 ---@param name string
 ---@param reduction integer
+---@param gives_places? boolean which the engine counts from 0
 ---@return striate.Reduction
-local function reducer(name, reduction)
+local function reducer(name, reduction, gives_places)
+  ---@param dim? integer the dimension that is reduced; all of them if left out
+  ---@param options? { keep: boolean? }
+  ---@return striate.Tensor|number result a number if `dim` is left out
   return function(self, dim, options)
     Tensor.check(self)
     local keep = options ~= nil and option.read(name, REDUCTION_OPTIONS, options).keep
     if dim == nil then
-      return native.number("double", "st_tensor_reduce_all", reduction, self)
+      local whole = native.number("double", "st_tensor_reduce_all", reduction, self)
+      return gives_places and whole + 1 or whole
     end
     local axis = arguments.dim(self, dim)
     local reduced = Tensor.result("st_tensor_reduce", reduction, self, axis)
+    reduced = gives_places and reduced + 1 or reduced
     return keep and reduced:unsqueeze(axis + 1) or reduced
   end
 end
 
----@param reduce striate.Reduction one that gives the engine's places, which count from 0
----@return striate.Reduction
-local function counting_from_one(reduce)
-  return function(...)
-    return reduce(...) + 1
-  end
-end
-
+---The sum, worked out in double precision.
 Tensor.sum = reducer("sum", C.ST_REDUCE_SUM)
+
+---The mean.
 Tensor.mean = reducer("mean", C.ST_REDUCE_MEAN)
+
+---The Euclidean norm.
 Tensor.norm = reducer("norm", C.ST_REDUCE_NORM)
+
+---The variance, over n - 1.
 Tensor.var = reducer("var", C.ST_REDUCE_VARIANCE)
+
+---The standard deviation, over n - 1.
 Tensor.std = reducer("std", C.ST_REDUCE_DEVIATION)
+
+---The least value.
 Tensor.min = reducer("min", C.ST_REDUCE_MIN)
+
+---The greatest value.
 Tensor.max = reducer("max", C.ST_REDUCE_MAX)
-Tensor.argmin = counting_from_one(reducer("argmin", C.ST_REDUCE_ARGMIN))
-Tensor.argmax = counting_from_one(reducer("argmax", C.ST_REDUCE_ARGMAX))
+
+---The index of the first least value. Without `dim` it counts in row-major order.
+Tensor.argmin = reducer("argmin", C.ST_REDUCE_ARGMIN, true)
+
+---The index of the first greatest value. Without `dim` it counts in row-major order.
+Tensor.argmax = reducer("argmax", C.ST_REDUCE_ARGMAX, true)
 
 ---The middle value, or the mean of the two middle ones.
----@param dim? integer
----@return any
+---@param dim? integer all values if left out
+---@return any result a tensor, or a number if `dim` is left out
 function Tensor:median(dim)
   if dim == nil then
     return Tensor.flatten(self):median(1):item()
