@@ -12,10 +12,11 @@
 #include "striate.h"
 
 constexpr int DEADLINE_MICROSECONDS = 750000;
+constexpr int REMINDER_MICROSECONDS = 20000;
 
 static lua_State *interpreter;
 static const char *package;
-static volatile sig_atomic_t has_come, has_deadline = true;
+static volatile sig_atomic_t has_come, is_reading, has_deadline = true;
 
 static bool is_in_package(const lua_Debug *frame) {
     return frame->source[0] == '@' && strncmp(frame->source + 1, package, strlen(package)) == 0;
@@ -43,7 +44,14 @@ static void on_interrupt([[maybe_unused]] int number) {
     if (has_deadline && !timerisset(&timer.it_value)) {
         timer.it_value.tv_usec = DEADLINE_MICROSECONDS;
         setitimer(ITIMER_REAL, &timer, nullptr);
+    } else if (is_reading) {
+        timer.it_value = timer.it_interval = (struct timeval){.tv_usec = REMINDER_MICROSECONDS};
+        setitimer(ITIMER_REAL, &timer, nullptr);
     }
+}
+
+/* Ends a wait for a key that began just after Ctrl-C came, and that so did not notice it. */
+static void on_reminder([[maybe_unused]] int number) {
 }
 
 static void on_deadline([[maybe_unused]] int number) {
@@ -68,7 +76,19 @@ int interrupt_keep_alive(lua_State *state) {
     luaJIT_setmode(state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_FLUSH);
     luaJIT_setmode(state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
     has_deadline = false;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_reminder}, nullptr);
     return 0;
+}
+
+void interrupt_begin_reading(void) {
+    st_resume(); /* a Ctrl-C that came too late for the last entry is not meant for the next */
+    is_reading = true;
+}
+
+bool interrupt_end_reading(void) {
+    is_reading = false;
+    setitimer(ITIMER_REAL, &(struct itimerval){}, nullptr);
+    return st_resume();
 }
 
 bool interrupt_uninstall(void) {

@@ -1,7 +1,7 @@
-/* Reads the REPL's lines through libedit. */
+/* Reads the REPL's lines through libedit. striate.Terminal describes these functions for Lua. */
 #pragma once
 
 #include <lua.h>
 
-/* For Lua: takes a prompt and gives a line, false after Ctrl-C, or nil at the end of the input. */
 int line_editor_read(lua_State *state);
+int line_editor_remember(lua_State *state);
