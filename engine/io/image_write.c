@@ -1,4 +1,4 @@
-/* From an image of floats to a PNG file. */
+/* From an image of floats to a PNG file, or to pixels for drawing. */
 #include <math.h>
 
 #include "core/tensor.h"
@@ -48,4 +48,18 @@ st_status st_image_write(const char *path, const st_tensor *image) {
     st_pixels pixels;
     ST_TRY(quantize(image, &memory, &pixels));
     return st_write_safely(path, write_png, &pixels);
+}
+
+st_status st_image_pack(const st_tensor *image, uint32_t *colors) {
+    ST_ARENA(memory, &st_host_heap);
+    st_pixels pixels;
+    ST_TRY(quantize(image, &memory, &pixels));
+    const int64_t area = (int64_t)pixels.rows * pixels.columns;
+    for (int64_t i = 0; i < area; i++) {
+        const uint8_t *sample = pixels.samples + (i * pixels.channels);
+        colors[i] = 0;
+        for (int channel = 0; channel < 3; channel++)
+            colors[i] = (colors[i] << 8U) | sample[channel % pixels.channels];
+    }
+    return ST_OK;
 }

@@ -41,6 +41,9 @@ local st = {
   presets = require "striate.presets",
   RLS = require "striate.rls",
   eval = require "striate.eval",
+
+  show = require "striate.show",
+  plot = require "striate.plot",
 }
 
 for name, constructor in pairs(require "striate.layers") do

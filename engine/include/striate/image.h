@@ -16,3 +16,6 @@ st_status st_image_read(const char *path, const st_image_options *options, st_te
 /* Writes rows x columns, or 1 or 3 x rows x columns, as an 8-bit PNG. Values are clipped to [0, 1].
  */
 st_status st_image_write(const char *path, const st_tensor *image);
+
+/* Rounds as st_image_write does, and gives each of the rows x columns pixels as 0xRRGGBB. */
+st_status st_image_pack(const st_tensor *image, uint32_t *colors);

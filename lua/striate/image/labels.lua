@@ -1,0 +1,50 @@
+---The option that names the parts of a figure.
+local Tensor = require "striate.tensor"
+local errors = require "striate.errors"
+local option = require "striate.option"
+
+local labels = {}
+
+---@param value any
+---@return boolean
+function labels.is(value)
+  return type(value) == "string" or type(value) == "number"
+end
+
+---@param help string
+---@return striate.Option
+function labels.option(help)
+  return option.custom(nil, help, "a list of strings or numbers", function(value)
+    return option.is_list(value, labels.is) or (Tensor.is(value) and value:dims() == 1)
+  end)
+end
+
+---@param options table<string, any>
+---@param name string of the option
+---@param count integer
+---@param things string what is named, in the plural
+---@return striate.Label[]? list of `count` names, if the option was given
+function labels.read(options, name, count, things)
+  local list = Tensor.is(options[name]) and options[name]:totable() or options[name]
+  if list and #list ~= count then
+    errors.raise("there are %d %s, but %s names %d", count, things, name, #list)
+  end
+  return list
+end
+
+---The keys of a table of named things, in order; nil if it is anything else.
+---@param value any
+---@return string[]?
+function labels.keys(value)
+  local keys = {}
+  for key in pairs(type(value) == "table" and value or {}) do
+    if type(key) ~= "string" then
+      return nil
+    end
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys[1] and keys
+end
+
+return labels

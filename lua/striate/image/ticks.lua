@@ -1,0 +1,30 @@
+---Round numbers along a scale.
+local ticks = {}
+
+---1, 2 or 5 times a power of ten, of which at most `most` fit in `span`.
+---@param span number
+---@param most number
+---@return number
+function ticks.step(span, most)
+  local power = 10 ^ math.floor(math.log10(span / most))
+  for _, factor in ipairs { 1, 2, 5 } do
+    if span / (factor * power) <= most then
+      return factor * power
+    end
+  end
+  return 10 * power
+end
+
+---@param low number
+---@param high number
+---@param most number steps
+---@return number[]
+function ticks.within(low, high, most)
+  local step, values = ticks.step(high - low, most), {}
+  for multiple = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) do
+    values[#values + 1] = multiple == 0 and 0 or multiple * step -- never -0
+  end
+  return values
+end
+
+return ticks

@@ -1,0 +1,112 @@
+---Axes of numbers and of names.
+local option = require "striate.option"
+local styles = require "striate.plot.styles"
+local ticks = require "striate.image.ticks"
+
+local axes = {}
+
+local PADDING = 0.04
+
+---Whether a value can be drawn on an axis.
+---@param value number?
+---@param is_log boolean?
+---@return boolean
+function axes.holds(value, is_log)
+  return option.is_finite(value) and (not is_log or value > 0)
+end
+
+---A range a little wider than the values.
+---@param values number[]
+---@param is_log? boolean
+---@return number low, number high
+function axes.span(values, is_log)
+  local low, high = math.huge, -math.huge
+  for _, value in ipairs(values) do
+    if axes.holds(value, is_log) then
+      local place = is_log and math.log(value) or value
+      low, high = math.min(low, place), math.max(high, place)
+    end
+  end
+  if low > high then
+    low, high = 0, 1
+  end
+  local is_flat = high - low <= 1e-12 * math.abs(high)
+  local padding = is_flat and (low == 0 and 1 or math.abs(low) / 10) or PADDING * (high - low)
+  if is_log then
+    return math.exp(low - padding), math.exp(high + padding)
+  end
+  return low - padding, high + padding
+end
+
+---@param figure striate.Figure
+---@param axis "x"|"y"|"z"
+---@param range number[]
+---@param is_log? boolean
+function axes.numbers(figure, axis, range, is_log)
+  figure:add("set %srange [%.17g:%.17g]", axis, range[1], range[2])
+  figure:add("set format %s '%%.10g'", axis)
+  if is_log then
+    figure:add("set logscale %s", axis)
+  else
+    local most = figure.screen and 6 or 7
+    figure:add("set %stics %.15g", axis, ticks.step(range[2] - range[1], most))
+  end
+end
+
+---A dashed line across the plot, as for chance.
+---@param figure striate.Figure
+---@param axis "x"|"y" that of the value
+---@param value number?
+function axes.reference(figure, axis, value)
+  local ends = axis == "y" and "from graph 0, first %.15g to graph 1, first %.15g"
+    or "from first %.15g, graph 0 to first %.15g, graph 1"
+  if value then
+    local line = "set arrow %s nohead front dashtype (12, 9) linewidth 0.7 linecolor rgb %d"
+    figure:add(line, ends:format(value, value), figure:color(styles.INK))
+  end
+end
+
+---Names along an axis. They are labels, because gnuplot reads a tic's text as a format and cuts it
+---short.
+---@param figure striate.Figure
+---@param axis "x"|"y"
+---@param names string[]
+---@param layout { places: number[]?, is_upright: boolean? } places are 1, 2, ... if left out
+function axes.names(figure, axis, names, layout)
+  figure:add("unset %stics", axis)
+  local style = { align = "right", shift = { -0.5 * figure.em, 0 } }
+  if axis == "x" then
+    style = layout.is_upright and { align = "right", angle = 90, shift = { 0, -0.5 * figure.em } }
+      or { shift = { 0, -figure.line } }
+  end
+  for i, name in ipairs(names) do
+    local place = axis == "x" and "first %g, graph 0" or "graph 0, first %g"
+    figure:label(name, place:format(layout.places and layout.places[i] or i), style)
+  end
+end
+
+---What an axis is called, at the edge of the figure.
+---@param figure striate.Figure
+---@param axis "x"|"y"
+---@param label string?
+function axes.caption(figure, axis, label)
+  if label and axis == "x" then
+    figure:label(label, "graph 0.5, screen 0", { shift = { 0, figure:height_of(label) } })
+  elseif label and figure.screen then
+    figure:label(label, "screen 0, graph 1", { align = "left", shift = { 0, 1 } })
+  elseif label then
+    figure:label(label, "screen 0, graph 0.5", { angle = 90, shift = { figure.line, 0 } })
+    local blank = figure:quote((label:gsub("[^\n]+", " ")))
+    figure:add("set ylabel %s offset -1, 0", blank) -- makes gnuplot leave room for it
+  end
+end
+
+---The margin below an axis with one line of numbers or names.
+---@param figure striate.Figure
+---@param label string?
+---@return number
+function axes.bottom_margin(figure, label)
+  return 2.4 * figure.line + figure:height_of(label)
+end
+
+return axes
