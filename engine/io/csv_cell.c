@@ -1,10 +1,13 @@
 #include "io/csv_cell.h"
 
+#include <float.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
 
 constexpr int LONGEST_NUMBER = 400; /* any double, written without an exponent */
+constexpr uint64_t FLOAT_STEP = 1 << (DBL_MANT_DIG - FLT_MANT_DIG); /* in the steps of a double */
 
 static locale_t c_locale;
 
@@ -43,7 +46,34 @@ bool st_parse_double(const char *text, char decimal, double *number) {
     return *end == '\0';
 }
 
+/* Reads the commonest form, such as -0.125, several times faster than strtof. Its digits and its
+ * power of ten are exact as doubles, so their quotient is the nearest double. That rounds to the
+ * nearest float, unless it lies halfway between two. */
+static bool parse_short_decimal(const char *text, char decimal, float *number) {
+    const bool is_negative = *text == '-';
+    int64_t digits = 0, scale = 1;
+    int count = 0;
+    bool is_fraction = false;
+    for (text += is_negative; *text; text++) {
+        if (*text == decimal && !is_fraction) {
+            is_fraction = true;
+            continue;
+        }
+        if (*text < '0' || *text > '9' || ++count > DBL_DIG)
+            return false;
+        digits = 10 * digits + (*text - '0');
+        scale *= is_fraction ? 10 : 1;
+    }
+    const double quotient = (double)digits / (double)scale;
+    uint64_t bits;
+    memcpy(&bits, &quotient, sizeof bits);
+    *number = (float)(is_negative ? -quotient : quotient);
+    return count > 0 && bits % FLOAT_STEP != FLOAT_STEP / 2;
+}
+
 bool st_parse_float(const char *text, char decimal, float *number) {
+    if (parse_short_decimal(text, decimal, number))
+        return true;
     char spelled[LONGEST_NUMBER], *end;
     if (!respell(text, decimal, spelled))
         return false;

@@ -46,25 +46,31 @@ int st_sheet_is_missing(const st_sheet *sheet, int64_t row, int64_t column) {
     return false;
 }
 
-static const char *advice_for(const st_sheet *sheet, int64_t row, int64_t column) {
+static const char *problem_of(const st_sheet *sheet, int64_t row, int64_t column) {
     const char *cell = st_sheet_cell(sheet, row, column);
     double number;
     if (st_sheet_is_missing(sheet, row, column))
-        return "to read such cells as NaN, use missing = true";
-    if (sheet->decimal != ',' && st_parse_double(cell, ',', &number))
-        return "if the file has decimal commas, use decimal = ','";
-    if (sheet->decimal != '.' && st_parse_double(cell, '.', &number))
-        return "if the file has decimal points, use decimal = '.'";
-    return "see the options header, row_names, skip, separator and as";
+        return "is not a number; to read such cells as NaN, use missing = true";
+    if (st_parse_double(cell, ',', &number))
+        return "has a comma; use decimal = ',' if that is the decimal mark, or else save the file "
+               "without marks for thousands";
+    if (st_parse_double(cell, '.', &number))
+        return "has a point; use decimal = '.' if that is the decimal mark, or else save the file "
+               "without marks for thousands";
+    if (cell[strspn(cell, "0123456789+-.eE \t|")] == '\0' && strpbrk(cell, " \t|"))
+        return "is not a number; if it is several, give the separator, as in separator = ' '";
+    if (strpbrk(cell, DIGITS))
+        return "is not a plain number, with no unit, brackets or marks for thousands";
+    return "is not a number; see the options header, row_names, skip and as";
 }
 
 static st_status refuse(const st_sheet *sheet, int64_t row, int64_t column) {
     const int64_t line = sheet->rows[row].line, place = sheet->first_column + column + 1;
     const char *cell = st_sheet_cell(sheet, row, column);
     return ST_FAIL(ST_FILE_ERROR,
-                   "line %" PRId64 ", column %" PRId64 ": '%.*s' is not a number; %s", line, place,
+                   "line %" PRId64 ", column %" PRId64 ": '%.*s' %s", line, place,
                    (int)st_min((int64_t)strcspn(cell, "\r\n"), LONGEST_SHOWN), cell,
-                   advice_for(sheet, row, column));
+                   problem_of(sheet, row, column));
 }
 
 typedef struct {
@@ -85,8 +91,8 @@ static st_status convert_row(const void *context, int64_t index, void *) {
                        "line %" PRId64 " ends after column %" PRId64 ", but others have %" PRId64,
                        sheet->rows[row].line, cells, widest);
     float *value = job->target->data + index * job->target->shape[1];
-    for (int64_t column = job->part->first_column; column < sheet->column_count;
-         column++, value++) {
+    for (int64_t i = 0; i < job->part->column_count; i++, value++) {
+        const int64_t column = job->part->columns[i];
         const char *cell = st_sheet_cell(sheet, row, column);
         if (!st_parse_float(cell, sheet->decimal, value)) {
             if (!job->part->allow_missing || !st_sheet_is_missing(sheet, row, column))
@@ -101,9 +107,8 @@ static st_status convert_row(const void *context, int64_t index, void *) {
 
 st_status st_sheet_tensor(const st_sheet *sheet, const st_sheet_part *part, int64_t *overflows,
                           st_tensor **result) {
-    const int64_t shape[] = {sheet->row_count - part->first_row,
-                             sheet->column_count - part->first_column};
-    if (part->first_row < 0 || part->first_column < 0 || shape[0] < 1 || shape[1] < 1)
+    const int64_t shape[] = {sheet->row_count - part->first_row, part->column_count};
+    if (shape[0] < 1 || shape[1] < 1)
         return ST_FAIL(ST_FILE_ERROR,
                        "it has no numbers below its header and beside its row names");
     ST_TENSOR(tensor);

@@ -78,6 +78,7 @@ describe("CSV as other programs save it", function()
     ["a header of two lines"] = '"a,\nb",c\n' .. CLEAN,
     ["row names"] = "001.png,1.5,-2\n002.png,0.25,300\n",
     ["a header and two columns of names"] = "name,label,x,y\na,cat,1.5,-2\nb,dog,0.25,300\n",
+    ["a header and text among the numbers"] = "x,note,y,label\n1.5,,-2,cat\n0.25,odd,300,dog\n",
     ["the index of pandas"] = ",0,1\n0,1.5,-2\n1,0.25,300\n",
     ["the row names of R"] = '"","V1","V2"\n"1",1.5,-2\n"2",0.25,300\n',
     ["blank rows and columns"] = ",,,,\n,1.5,-2,,\n\n,0.25,300,,\n,,,,\n\n",
@@ -98,6 +99,7 @@ describe("CSV as other programs save it", function()
     assert_unreadable("1;1.234\n", "line 1", "decimal = '.'")
     assert_unreadable("1,5;2\n1.234,5;2\n", "line 2", "'1.234,5'")
     assert_unreadable("5 mm,1\n6 mm,2\n", "line 1", "'5 mm'")
+    assert_unreadable("1.5 2.5\n", "separator = ' '")
     assert_unreadable("0x10,1\n", "'0x10'")
     assert_unreadable("1,5\n3,05\n", "line 2", "decimal comma")
     assert_unreadable("Results\n1,2\n", "line 1", "skip = 1")
@@ -116,11 +118,12 @@ describe("CSV as other programs save it", function()
     assert_identical(gaps:eq(gaps), { { 1, 0, 0 }, { 1, 1, 1 } })
   end)
 
-  it("warns of a first row that may be a header, and of numbers that are too large", function()
+  it("warns of rows that may be a header or a total, and of numbers that are too large", function()
     local warnings = support.warnings(function()
       assert_identical(load "0,1\n1e39,2\n", { { 0, 1 }, { math.huge, 2 } })
+      load "a,5\nTotal,5\n"
     end)
-    support.assert_mentions(warnings, "header = true", "1 became infinite")
+    support.assert_mentions(warnings, "header = true", "1 became infinite", "line 2, 'Total'")
   end)
 end)
 

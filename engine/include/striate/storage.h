@@ -103,6 +103,8 @@ void st_sheet_free(st_sheet *sheet);
 int64_t st_sheet_rows(const st_sheet *sheet);
 int64_t st_sheet_columns(const st_sheet *sheet);
 
+/* From here on, rows and columns must lie within the sheet. */
+
 /* The line of the file on which a row starts, counted from 1. */
 int64_t st_sheet_line(const st_sheet *sheet, int64_t row);
 
@@ -119,7 +121,9 @@ int st_sheet_number(const st_sheet *sheet, int64_t row, int64_t column, double *
 int st_sheet_is_missing(const st_sheet *sheet, int64_t row, int64_t column);
 
 typedef struct {
-    int64_t first_row, first_column;
+    int64_t first_row;
+    const int64_t *columns;
+    int64_t column_count;
     int allow_missing; /* as NaN */
 } st_sheet_part;
 

@@ -94,8 +94,8 @@ csv.load_options = Sheet.with_options {
 ---@param options striate.CsvLoadOptions
 ---@return striate.Tensor
 local function read_tensor(sheet, options)
-  local row, column = margins.find(sheet, options)
-  local tensor, overflows = sheet:tensor(row, column, options.missing)
+  local row, columns = margins.find(sheet, options)
+  local tensor, overflows = sheet:tensor(row, columns, options.missing)
   warn_of_overflow("it", overflows)
   return tensor
 end

@@ -4,6 +4,7 @@ local errors = require "striate.errors"
 
 local margins = {}
 
+local SUMMARIES = { total = true, totals = true, sum = true, mean = true, average = true }
 local LETTER = "[%a\195-\225\227-\237]" -- the bytes that start one in UTF-8
 
 ---Whether a cell is surely a name, and not a number that is mistyped or has a unit.
@@ -100,8 +101,17 @@ local function check_not_one_column(sheet)
 end
 
 ---@param sheet striate.Sheet
+local function warn_of_summary(sheet)
+  local name = sheet:text(sheet.rows, 1)
+  if SUMMARIES[name:lower():match "(%a+):?$"] then
+    errors.warn("line %d, '%s', is read as a row like the others", sheet:line(sheet.rows), name)
+  end
+end
+
+---@param sheet striate.Sheet
 ---@param options striate.CsvLoadOptions
----@return integer row, integer column of the first number
+---@return integer row the first with numbers
+---@return integer[] columns those with numbers
 function margins.find(sheet, options)
   local top = (options.header or options.header == nil and has_header(sheet)) and 2 or 1
   local left = 1 + (options.row_names or count_name_columns(sheet, top))
@@ -116,7 +126,14 @@ function margins.find(sheet, options)
       errors.warn("line %d counts up, and is read as numbers; %s", sheet:line(1), advice)
     end
   end
-  return top, left
+  warn_of_summary(sheet)
+  local columns = {}
+  for column = left, sheet.columns do
+    if top == 1 or not are_names(sheet, top, sheet.rows, column, column) then
+      columns[#columns + 1] = column
+    end
+  end
+  return top, columns
 end
 
 return margins

@@ -9,6 +9,7 @@ local C = native.C
 
 ---@class striate.Sheet
 ---@field handle ffi.cdata*
+---@field kept? ffi.cdata*
 ---@field rows integer
 ---@field columns integer
 local Sheet = {}
@@ -154,13 +155,18 @@ function Sheet:filled_rows(first)
   return rows
 end
 
----The numbers from one cell on.
+---The numbers of some columns, from one row on.
 ---@param row integer
----@param column integer
+---@param columns integer[]
 ---@param allow_missing boolean
 ---@return striate.Tensor tensor, ffi.cdata* overflows
-function Sheet:tensor(row, column, allow_missing)
-  local part = ffi.new("st_sheet_part", row - 1, column - 1, allow_missing)
+function Sheet:tensor(row, columns, allow_missing)
+  local places = ffi.new("int64_t[?]", #columns)
+  for i, column in ipairs(columns) do
+    places[i - 1] = column - 1
+  end
+  local part = ffi.new("st_sheet_part", row - 1, places, #columns, allow_missing)
+  self.kept = places -- `part` points to them
   local overflows = ffi.new "int64_t[1]"
   local tensor = Tensor.result("st_sheet_tensor", self, part, overflows)
   return tensor, overflows[0]
