@@ -8,6 +8,7 @@ local variables = require "striate.storage.variables"
 
 -- Whether each format of output always has room for names and labels.
 local HOLDS_NAMES = { [".npz"] = true, [".mat"] = true, [".csv"] = false, [".npy"] = false }
+local LISTS = { [".csv"] = true, [".tsv"] = true, [".txt"] = true }
 
 local PRESETS = variables.names(st.presets)
 
@@ -33,44 +34,40 @@ end
 ---@param words string[]
 ---@return table<string, any>
 local function parse(words)
-  local parser =
-    argparse("striate encode", "Writes a row of features for each image or pair.", EXAMPLES)
-  parser:help_max_width(100)
+  local purpose = "Writes a row of features for each image or pair."
+  local parser = argparse("striate encode", purpose, EXAMPLES):help_max_width(100)
+  local function add(name, value, help)
+    return parser:option(name, help):argname(value)
+  end
+
   parser:argument("images", "a folder, flat or with a subfolder for each class, or a .csv list")
-  parser
-    :option(
-      "-o --output",
-      "features, names and labels as .npz or .mat, or the rows as .csv or .npy"
-    )
-    :argname("OUT")
-    :count(1)
+  add("-o --output", "OUT", ".npz or .mat with names and labels, or .csv or .npy"):count(1)
   parser:mutex(
-    parser:option("--model", "a fitted model, as a .striate file"):argname "FILE",
-    parser
-      :option("--preset", "a model to fit on the images: " .. table.concat(PRESETS, ", "))
-      :argname "NAME"
+    add("--model", "FILE", "a fitted model, as a .striate file"),
+    add("--preset", "NAME", "a model to fit on the images: " .. table.concat(PRESETS, ", "))
   )
-  parser
-    :option("--set", "an option of the preset, as in templates=64; may be repeated")
-    :argname("NAME=VALUE")
-    :count("*")
-    :convert(parse_setting)
-  parser:option("--seed", "for fitting the preset (default: 1)"):argname("N"):convert(tonumber)
-  parser:option("--save-model", "keep the fitted preset, to use with --model"):argname "FILE"
-  parser:option("--stage", "the layer to stop at (default: the last)"):argname "NAME"
+  local set = add("--set", "NAME=VALUE", "an option of the preset, as in templates=64")
+  set:count("*"):convert(parse_setting)
+  add("--seed", "N", "for fitting the preset (default: 1)"):convert(tonumber)
+  add("--save-model", "FILE", "keep the fitted preset, to use with --model")
+  add("--stage", "NAME", "the layer to stop at (default: the last)")
   parser:flag("--pairs", "read stereo pairs, as a model that was fitted on pairs does anyway")
   parser:flag("--color", "read red, green and blue instead of grey")
   parser:flag("--with-names", "give a .csv a header, and columns of names and labels")
-  parser
-    :option("--threads", "how many to use (default: all usable cores)")
-    :argname("N")
-    :convert(tonumber)
-  parser:option("--device", "cpu or cuda (default: cpu)"):argname "NAME"
+  add("--threads", "N", "how many to use (default: all usable cores)"):convert(tonumber)
+  add("--device", "NAME", "cpu or cuda (default: cpu)")
+
   local succeeded, request = parser:pparse(words)
   if not succeeded then
     errors.raise("%s; see striate encode --help", (request:gsub("\n", "; ")))
   end
   return request
+end
+
+---@param request table<string, any>
+---@return boolean
+local function writes_names(request)
+  return request.with_names or HOLDS_NAMES[storage.extension(request.output)]
 end
 
 ---@param request table<string, any>
@@ -104,7 +101,7 @@ local function read_images(request, needs_pairs)
   local path, options = request.images, { color = request.color }
   if lfs.attributes(path, "mode") ~= "file" then
     return (needs_pairs and st.dataset.stereo or st.dataset.folder)(path, options)
-  elseif not ({ [".csv"] = true, [".tsv"] = true, [".txt"] = true })[storage.extension(path)] then
+  elseif not LISTS[storage.extension(path)] then
     errors.raise("'%s' is neither a folder nor a .csv list of images", path)
   end
   local data = st.dataset.csv(path, options)
@@ -169,6 +166,37 @@ local function fit_and_encode(request, data)
   return features or model:encode(data, { stage = request.stage })
 end
 
+---@param request table<string, any>
+---@param data striate.Dataset
+local function check_outputs(request, data)
+  for _, output in ipairs { request.output, request.save_model } do
+    check_is_no_input(output, { request.images, request.model })
+    check_is_no_input(output, data.paths)
+    st.check_writable(output)
+  end
+  for _, name in ipairs(writes_names(request) and data.names or {}) do
+    variables.check_text(name, "the name of an image")
+  end
+end
+
+---@param request table<string, any>
+---@param data striate.Dataset
+---@param features striate.Tensor
+local function save(request, data, features)
+  local named = { features = features, names = data.names, labels = data.labels }
+  if not writes_names(request) then
+    st.save(request.output, features)
+  elseif storage.extension(request.output) == ".csv" then
+    local columns = data.labels and { "names", "labels", "features" } or { "names", "features" }
+    st.save(request.output, named, { columns = columns })
+  else
+    st.save(request.output, named)
+  end
+  io.stderr:write(
+    ("wrote %d x %d features to %s\n"):format(data.size, features:size(2), request.output)
+  )
+end
+
 ---@param words string[] those after `encode`
 return function(words)
   local request = parse(words)
@@ -177,32 +205,13 @@ return function(words)
   errors.about("--device", st.device, request.device)
 
   local model = request.model and st.load(request.model)
-  local data =
-    read_images(request, request.pairs or request.preset == "stereo" or model and model.eyes == 2)
-  for _, output in ipairs { request.output, request.save_model } do
-    check_is_no_input(output, { request.images, request.model })
-    check_is_no_input(output, data.paths)
-    st.check_writable(output)
-  end
-  if data.eyes == 2 and model and model.eyes == 1 and not request.pairs then
+  local eyes = (request.pairs or request.preset == "stereo") and 2 or model and model.eyes
+  local data = read_images(request, eyes == 2)
+  check_outputs(request, data)
+  if eyes == 1 and data.eyes == 2 then
     errors.warn "the model was fitted on single images, so only the left ones are read"
     data = data:mono()
   end
-  local named
-  if request.with_names or HOLDS_NAMES[storage.extension(request.output)] then
-    named = { names = data.names, labels = data.labels }
-    variables.pack(named, variables.names(named)) -- text that is not UTF-8 is refused before the work
-  end
-
   local features = model and model:encode(data, { stage = request.stage })
-    or fit_and_encode(request, data)
-  if named then
-    named.features = features
-  end
-  local is_table = named and storage.extension(request.output) == ".csv"
-  local columns = data.labels and { "names", "labels", "features" } or { "names", "features" }
-  st.save(request.output, named or features, { columns = is_table and columns or nil })
-  io.stderr:write(
-    ("wrote %d rows of %d features to %s\n"):format(data.size, features:size(2), request.output)
-  )
+  save(request, data, features or fit_and_encode(request, data))
 end

@@ -13,7 +13,12 @@ local read_list = require "striate.dataset.list_file"
 
 local dataset = {}
 
-dataset.is = Dataset.is
+---Whether a value is a dataset.
+---@param value any
+---@return boolean
+function dataset.is(value)
+  return Dataset.is(value)
+end
 
 ---@param paths string[] by item and eye
 ---@param eyes integer

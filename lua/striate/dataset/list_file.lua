@@ -20,7 +20,7 @@ local WORDS = {
 local SAMPLED_ROWS = 20
 
 ---@class striate.List
----@field sheet striate.Sheet
+---@field sheet striate.CsvSheet
 ---@field folder string with its slash, or empty
 ---@field header string[] empty if there is none
 ---@field rows integer[]

@@ -90,7 +90,7 @@ csv.load_options = Sheet.with_options {
   missing = option.flag(false, "read empty cells and NA as NaN"),
 }
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param options striate.CsvLoadOptions
 ---@return striate.Tensor
 local function read_tensor(sheet, options)
@@ -100,7 +100,7 @@ local function read_tensor(sheet, options)
   return tensor
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param options striate.CsvLoadOptions
 ---@return table<string|integer, string[]|number[]> columns by name, or by number if they have none
 local function read_columns(sheet, options)

@@ -8,7 +8,7 @@ local SUMMARIES = { total = true, totals = true, sum = true, mean = true, averag
 local LETTER = "[%a\195-\225\227-\237]" -- the bytes that start one in UTF-8
 
 ---Whether a cell is surely a name, and not a number that is mistyped or has a unit.
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param row integer
 ---@param column integer
 ---@return boolean
@@ -26,7 +26,7 @@ local function is_name(sheet, row, column)
 end
 
 ---Whether the first row counts up by one from `column` on, as pandas names columns.
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param column integer
 ---@param first integer
 ---@return boolean
@@ -40,7 +40,7 @@ local function counts_from(sheet, column, first)
 end
 
 ---Whether some cells of a row or a column are names, and none is a number.
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param top integer
 ---@param bottom integer
 ---@param left integer
@@ -59,7 +59,7 @@ local function are_names(sheet, top, bottom, left, right)
   return has_name
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@return boolean
 local function has_header(sheet)
   if are_names(sheet, 1, 1, 1, sheet.columns) then
@@ -72,7 +72,7 @@ local function has_header(sheet)
     or are_names(sheet, 2, sheet.rows, 1, 1)
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param top integer the first row of numbers
 ---@return integer
 local function count_name_columns(sheet, top)
@@ -85,7 +85,7 @@ end
 
 ---A spreadsheet saves one column with decimal commas just as it would two of whole numbers. Only a
 ---leading zero, as in 3,05, gives that away.
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 local function check_not_one_column(sheet)
   local suspect
   for row = 1, sheet.columns == 2 and sheet.rows or 0 do
@@ -100,7 +100,7 @@ local function check_not_one_column(sheet)
   end
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 local function warn_of_summary(sheet)
   local name = sheet:text(sheet.rows, 1)
   if SUMMARIES[name:lower():match "(%a+):?$"] then
@@ -108,7 +108,7 @@ local function warn_of_summary(sheet)
   end
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.CsvSheet
 ---@param options striate.CsvLoadOptions
 ---@return integer row the first with numbers
 ---@return integer[] columns those with numbers

@@ -7,7 +7,7 @@ local option = require "striate.option"
 
 local C = native.C
 
----@class striate.Sheet
+---@class striate.CsvSheet
 ---@field handle ffi.cdata*
 ---@field kept? ffi.cdata*
 ---@field rows integer
@@ -47,7 +47,7 @@ end
 ---@generic T
 ---@param path string
 ---@param options striate.DialectOptions
----@param work fun(sheet: striate.Sheet, options: any): T
+---@param work fun(sheet: striate.CsvSheet, options: any): T
 ---@return T
 function Sheet.read(path, options, work)
   local dialect = ffi.new("st_csv_dialect", {
