@@ -67,8 +67,7 @@ static const char *problem_of(const st_sheet *sheet, int64_t row, int64_t column
 static st_status refuse(const st_sheet *sheet, int64_t row, int64_t column) {
     const int64_t line = sheet->rows[row].line, place = sheet->first_column + column + 1;
     const char *cell = st_sheet_cell(sheet, row, column);
-    return ST_FAIL(ST_FILE_ERROR,
-                   "line %" PRId64 ", column %" PRId64 ": '%.*s' %s", line, place,
+    return ST_FAIL(ST_FILE_ERROR, "line %" PRId64 ", column %" PRId64 ": '%.*s' %s", line, place,
                    (int)st_min((int64_t)strcspn(cell, "\r\n"), LONGEST_SHOWN), cell,
                    problem_of(sheet, row, column));
 }
