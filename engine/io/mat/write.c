@@ -63,7 +63,6 @@ static st_status check_written(int code) {
 }
 
 static st_status write_variable(mat_t *mat, const st_variable *variable, bool compress) {
-    ST_TRY(st_check_interrupt());
     ST_TENSOR(values);
     MATVAR(written);
     if (variable->kind == ST_VARIABLE_TENSOR) {
@@ -75,8 +74,9 @@ static st_status write_variable(mat_t *mat, const st_variable *variable, bool co
         ST_TRY(create_item(variable->name, variable->items, &written));
     }
     errno = 0;
-    return check_written(
-        Mat_VarWrite(mat, written, compress ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE));
+    ST_TRY(check_written(
+        Mat_VarWrite(mat, written, compress ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE)));
+    return st_check_interrupt();
 }
 
 static int64_t bytes_of(const st_variable *variable) {
