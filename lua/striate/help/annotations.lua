@@ -12,7 +12,8 @@ local annotations = {}
 ---@field param striate.Annotation[]
 ---@field result striate.Annotation[]
 ---@field field striate.Annotation[]
----@field is_internal boolean whether `@internal` keeps a method out of the help
+---@field is_overloaded? boolean whether it can also be called in other ways
+---@field is_internal? boolean whether `@internal` keeps a method out of the help
 
 ---@param text string
 ---@return string type, string rest
@@ -61,7 +62,7 @@ end
 ---@param lines string[] without their dashes
 ---@return striate.Comment
 function annotations.parse(lines)
-  local comment, prose = { param = {}, result = {}, field = {}, is_internal = false }, {}
+  local comment, prose = { param = {}, result = {}, field = {} }, {}
   for _, line in ipairs(lines) do
     local tag, rest = line:match "^%s*@(%a+)%s*(.*)$"
     if tag == "param" or tag == "field" then
@@ -70,6 +71,8 @@ function annotations.parse(lines)
       add_results(comment.result, rest)
     elseif tag == "internal" then
       comment.is_internal = true
+    elseif tag == "overload" then
+      comment.is_overloaded = true
     elseif not tag then
       table.insert(prose, line:match "^%s*(.-)%s*$")
     end

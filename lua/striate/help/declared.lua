@@ -113,4 +113,15 @@ function declared.options(work)
   return position and nearest_options(work), position
 end
 
+---The options that a function takes as its argument number `position`. One with overloads, such as
+---`st.show(x, options)` beside `st.show(x, path, options)`, may take them anywhere but first.
+---@param work function
+---@param position integer
+---@return table<string, striate.Option>?
+function declared.options_at(work, position)
+  local options, usual = declared.options(work)
+  local fits = position == usual or (position > 1 and source.own_comment(work).is_overloaded)
+  return fits and options or nil
+end
+
 return declared

@@ -67,11 +67,7 @@ local function options_around(scope, list, last)
   end
   local callee, position = receiver_of(list, brace)
   local work = callee and peek.value(scope, list, callee)
-  if type(work) ~= "function" then
-    return {}, given
-  end
-  local options, expected = declared.options(work)
-  return position == expected and options or {}, given
+  return type(work) == "function" and declared.options_at(work, position) or {}, given
 end
 
 ---The names in a folder that begin with `start`, with a slash after each folder's.
