@@ -41,6 +41,8 @@ describe("help", function()
   it("finds options that another function reads", function()
     support.assert_mentions(help "model.fit_encode", "check true")
     support.assert_mentions(help "st.dataset.folder", "color false")
+    support.assert_mentions(help "st.plot.lines", "xlog false")
+    assert.does_not.match("xlog", help "st.plot.confusion")
     support.assert_mentions(help "st.save", "compress false for .npz and .mat: ", "for .csv: ")
   end)
 
