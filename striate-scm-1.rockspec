@@ -8,6 +8,7 @@ source = { url = "git+file:///usr/local/src/striate" }
 
 description = {
   summary = "Hierarchical models of vision",
+  license = "unspecified",
   detailed = "A C and CUDA engine for stereo HMAX, classic HMAX and perceptual manifolds. "
     .. "It needs LuaJIT, GCC 16, CMake 4.4 and the libraries in docs/install.md.",
 }
