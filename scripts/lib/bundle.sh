@@ -7,6 +7,8 @@ most_bundle_bytes=40000000
 machine_libraries='/(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|cublas|cublasLt)\.so)'
 bundled_lua_packages=(lua-argparse lua-cjson lua-filesystem lua-busted lua-cliargs lua-dkjson
   lua-luassert lua-mediator lua-penlight lua-say lua-system lua-term)
+# These need a terminal, or gnuplot and Pango, which would double the bundle.
+unbundled_specs=(cli/repl examples manual plot progress_spec.lua show)
 
 is_unpacked_bundle() {
   [[ -f build/striate.bin ]]
@@ -56,6 +58,7 @@ pack_bundle() (
   tree=$staging/striate
   mkdir -p "$tree/build"
   git ls-files -z --cached --others --exclude-standard | xargs -0 cp -P --parents -t "$tree"
+  rm -rf "${unbundled_specs[@]/#/$tree/spec/}"
   copy_binaries "$tree/build" "$1"
   cp --parents build/lua/striate/build.lua "$tree"
   copy_lua_modules "$tree/build/modules"
@@ -75,8 +78,10 @@ make_empty_root() {
   mkdir -p "$root"/{dev,proc,tmp}
   mapfile -t commands < <(
     dpkg-query --listfiles bash dash coreutils findutils grep | grep -E '^(/usr)?/bin/.'
+    command -v localedef
   )
-  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb; do
+  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb \
+    /usr/lib/"$(uname -m)"-linux-gnu/gconv/{gconv-modules,UTF-*.so}; do
     install -D "$file" "$root$file"
   done
   # The compiler's may lie where only the loader's cache would find them.

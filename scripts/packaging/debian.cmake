@@ -17,8 +17,9 @@ set(CPACK_DEBIAN_MAIN_DESCRIPTION
     "An engine for stereo HMAX, classic HMAX and perceptual manifolds, scripted in
 LuaJIT. It has the striate command, the Lua package, the C library with its
 headers, the examples and the manual.")
-set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS
-    "luajit, lua-argparse, lua-cjson, lua-filesystem, gnuplot-nox | gnuplot, fonts-dejavu-core")
+string(JOIN ", " CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS
+       luajit lua-argparse lua-cjson lua-filesystem
+       "gnuplot-nox | gnuplot" libpangocairo-1.0-0 fonts-urw-base35 fonts-dejavu-core)
 set(CPACK_DEBIAN_MAIN_PACKAGE_SHLIBDEPS ON) # adds the libraries that are linked
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/shlibs.cmake)
 

@@ -31,7 +31,10 @@ local model = st.model {
   st.Pyramid { size = 64, levels = 3 }, st.S1 {}, st.D1 {}, st.C1 {}, st.S2 {}, st.C2 {},
 }
 st.save("model.striate", model:fit(data))
-print(st.load("model.striate"):encode(data):mean())
+st.save("rows.mat", { rows = st.load("model.striate"):encode(data) })
+print(st.load("rows.mat").rows:mean())
+st.show((data:get(1)), "picture.png")
+st.plot.lines({ 1, 4, 9 }, "plot.png")
 for _, searched in ipairs { "striate", "striate.build" } do
   print(package.searchpath(searched, package.path))
 end
@@ -114,6 +117,12 @@ function installation.check(installed)
         assert(lfs.attributes(installed.lib .. "/striate/" .. name))
       end
     end
+  end)
+
+  it("answers for help in the REPL", function()
+    local command =
+      { program = installed.prefix .. "/bin/striate", "-i", input = "?st.eval.splits" }
+    support.assert_mentions(output_of(command), "training rows a class")
   end)
 
   it("has the manual, and examples that find their modules", function()
