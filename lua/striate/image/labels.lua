@@ -1,4 +1,4 @@
----The option that names the parts of a figure.
+---The names of a figure's parts.
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
@@ -8,14 +8,15 @@ local labels = {}
 ---@param value any
 ---@return boolean
 function labels.is(value)
-  return type(value) == "string" or type(value) == "number"
+  return type(value) == "string" or option.is_finite(value)
 end
 
 ---@param help string
 ---@return striate.Option
 function labels.option(help)
   return option.custom(nil, help, "a list of strings or numbers", function(value)
-    return option.is_list(value, labels.is) or (Tensor.is(value) and value:dims() == 1)
+    return option.is_list(value, labels.is)
+      or (Tensor.is(value) and value:dims() == 1 and value:isfinite():all())
   end)
 end
 
@@ -30,6 +31,21 @@ function labels.read(options, name, count, things)
     errors.raise("there are %d %s, but %s names %d", count, things, name, #list)
   end
   return list
+end
+
+---The numbers of the items that have each label, in the order in which the labels first come.
+---@param list striate.Label[]
+---@return integer[][]
+function labels.groups(list)
+  local groups, group_of = {}, {}
+  for i, label in ipairs(list) do
+    if not group_of[label] then
+      group_of[label] = {}
+      groups[#groups + 1] = group_of[label]
+    end
+    table.insert(group_of[label], i)
+  end
+  return groups
 end
 
 ---The keys of a table of named things, in order; nil if it is anything else.

@@ -1,4 +1,5 @@
 ---Axes of numbers and of names.
+local errors = require "striate.errors"
 local option = require "striate.option"
 local styles = require "striate.plot.styles"
 local ticks = require "striate.image.ticks"
@@ -6,6 +7,7 @@ local ticks = require "striate.image.ticks"
 local axes = {}
 
 local PADDING = 0.04
+local MOST_STEPS = 7
 
 ---Whether a value can be drawn on an axis.
 ---@param value number?
@@ -48,8 +50,7 @@ function axes.numbers(figure, axis, range, is_log)
   if is_log then
     figure:add("set logscale %s", axis)
   else
-    local most = figure.screen and 6 or 7
-    figure:add("set %stics %.15g", axis, ticks.step(range[2] - range[1], most))
+    figure:add("set %stics %.15g", axis, ticks.step(range[2] - range[1], MOST_STEPS))
   end
 end
 
@@ -96,8 +97,26 @@ function axes.caption(figure, axis, label)
     figure:label(label, "screen 0, graph 1", { align = "left", shift = { 0, 1 } })
   elseif label then
     figure:label(label, "screen 0, graph 0.5", { angle = 90, shift = { figure.line, 0 } })
-    local blank = figure:quote((label:gsub("[^\n]+", " ")))
-    figure:add("set ylabel %s offset -1, 0", blank) -- makes gnuplot leave room for it
+  end
+end
+
+---An axis of a flat plot with its numbers and its name. An upright one makes the room for them.
+---@param figure striate.Figure
+---@param axis "x"|"y"
+---@param scale { range: number[], label: string?, is_log: boolean? }
+function axes.scale(figure, axis, scale)
+  local low, high = unpack(scale.range)
+  if scale.is_log and low <= 0 then
+    errors.raise("%srange must be above 0 on a logarithmic axis", axis)
+  end
+  axes.numbers(figure, axis, scale.range, scale.is_log)
+  axes.caption(figure, axis, scale.label)
+  if axis == "y" and not figure.screen then
+    local powers = scale.is_log
+      and { 10 ^ math.ceil(math.log10(low)), 10 ^ math.floor(math.log10(high)) }
+    local _, widest = figure:names(powers or ticks.within(low, high, MOST_STEPS))
+    local margin = widest + 2.3 * figure.em + figure:height_of(scale.label)
+    figure:add("set lmargin at screen %g", margin / figure.width)
   end
 end
 

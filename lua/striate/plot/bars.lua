@@ -206,8 +206,7 @@ return function(figure, given)
 
   local axis = chart.is_horizontal and "x" or "y"
   range = options.yrange or chart:value_range()
-  axes.numbers(figure, axis, range)
-  axes.caption(figure, axis, options.ylabel)
+  axes.scale(figure, axis, { range = range, label = options.ylabel })
   if range[1] < 0 then
     local zero = chart.is_horizontal and "y" or "x"
     figure:add("set %szeroaxis linetype 1 linewidth 0.7 linecolor rgb %d", zero, styles.GUIDE)

@@ -55,7 +55,8 @@ end
 function Figure:quote(label)
   local plain = table.concat(text.lines(label), "\n")
   if self.target.format == "svg" then
-    plain = plain:gsub("&#x", "&#x26;#x") -- which gnuplot passes on as a character reference
+    -- gnuplot passes these on as they are: a character reference, and what XML forbids.
+    plain = plain:gsub("&#x", "&#x26;#x"):gsub("]]>", "]]&#x3E;")
   end
   return gnuplot.quote(plain)
 end
@@ -118,10 +119,10 @@ function Figure:resize(width, height)
   self.width, self.height = given_width or width, given_height or height
 end
 
----About what gnuplot leaves for the numbers and the name of an upright axis.
+---About what the numbers and the name of an upright axis take.
 ---@return number
 function Figure:usual_left()
-  return 5 * self.em
+  return 5.5 * self.em
 end
 
 ---The usual size of the area within the axes.
@@ -136,7 +137,7 @@ end
 ---Sizes the figure for an area within the axes and the margins around it.
 ---@param width number
 ---@param height number
----@param margins { left: number?, right: number, bottom: number } gnuplot finds a missing one
+---@param margins { left: number?, right: number, bottom: number } with no left, the axis sets it
 function Figure:lay_out(width, height, margins)
   local top = self:top_margin()
   local across, down = (margins.left or self:usual_left()) + margins.right, top + margins.bottom

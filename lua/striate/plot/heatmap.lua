@@ -62,7 +62,7 @@ local function name_axis(figure, axis, blocks, layout)
     or "from graph 0, first %g to graph 1, first %g"
   for _, edge in ipairs(blocks.edges) do
     figure:add(
-      "set arrow %s nohead front linewidth 0.5 linecolor rgb 0xFFFFFF",
+      "set arrow %s nohead front linewidth 1 linecolor rgb 0xFFFFFF",
       rule:format(edge, edge)
     )
   end

@@ -35,8 +35,8 @@ function plot.bars(values, path, options)
   draw("bars", values, path, options)
 end
 
----Lines. The values are a list, or a row of them for each line; each is a number or a result of
----`st.eval`. NaN leaves a gap.
+---Lines through points, with their errors. The values are a list, or a row of them for each line;
+---each is a number or a result of `st.eval`. NaN leaves a gap.
 ---@param values table|striate.Tensor
 ---@param path? string
 ---@param options? table
@@ -63,8 +63,8 @@ function plot.confusion(score, path, options)
   draw("confusion", score, path, options)
 end
 
----A matrix in colour, such as the dissimilarities of `st.eval.rdm`. Neighbouring rows with the
----same label are named once, as a block.
+---A matrix in colour, such as the dissimilarities of `st.eval.rdm`. Rows with the same label
+---are brought together, and named once.
 ---@param values number[][]|striate.Tensor
 ---@param path? string
 ---@param options? table

@@ -110,16 +110,14 @@ return function(figure, given)
 
   local xs, ys = reach_of(lines, places, options.reference)
   local xrange = options.xrange or { axes.span(xs, options.xlog) }
-  axes.numbers(figure, "x", xrange, options.xlog)
-  axes.caption(figure, "x", options.xlabel)
+  axes.scale(figure, "x", { range = xrange, label = options.xlabel, is_log = options.xlog })
   if point_names then
     axes.names(figure, "x", names, { places = places[1], is_upright = is_upright })
   elseif not options.x and xrange[2] - xrange[1] < 7 then
     figure:add "set xtics 1"
   end
   local yrange = options.yrange or { axes.span(ys, options.ylog) }
-  axes.numbers(figure, "y", yrange, options.ylog)
-  axes.caption(figure, "y", options.ylabel)
+  axes.scale(figure, "y", { range = yrange, label = options.ylabel, is_log = options.ylog })
   axes.reference(figure, "y", options.reference)
   for i, line in ipairs(lines) do
     draw_line(figure, line, places[i], styles.nth(i), #lines > 1)

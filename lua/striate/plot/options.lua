@@ -114,5 +114,6 @@ return {
   matrix = for_matrix {
     labels = labels.option "a name or class for each row, and for each column of a square matrix",
     columns = labels.option "a name or class for each column",
+    group = option.flag(true, "bring rows with one label together, and columns too"),
   },
 }

@@ -103,11 +103,15 @@ return function(figure, given)
     local axis = AXES[k]
     local range = options[axis .. "range"] or { axes.span(chosen:select(2, k):totable()) }
     local label = options[axis .. "label"] or ("dimension %d"):format(dim)
-    axes.numbers(figure, axis, range)
     if #dims == 2 then
-      axes.caption(figure, k == 1 and "x" or "y", label)
-    elseif not figure.screen then
-      figure:add("set %slabel %s rotate parallel", axis, figure:quote(label))
+      axes.scale(figure, k == 1 and "x" or "y", { range = range, label = label })
+    else
+      axes.numbers(figure, axis, range)
+      figure:add(
+        "set %slabel %s rotate parallel",
+        axis,
+        figure:quote(figure.screen and "" or label)
+      )
     end
   end
   draw_points(figure, styled_rows(figure, chosen:totable(), classes), #dims)

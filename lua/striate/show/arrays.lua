@@ -90,7 +90,7 @@ end
 ---Planes on one scale of colours.
 ---@param values striate.Tensor
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 local function values_sheet(values, options)
   local all, mask = as_planes(values), mask_for(values, options)
   local count = #grid.chosen(all:size(1), MOST_PLANES, options)
@@ -129,7 +129,7 @@ end
 
 ---@param values striate.Tensor
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function arrays.sheet(values, options)
   if values:dims() < 1 or values:dims() > 4 or values:count() == 0 then
     errors.raise(

@@ -2,6 +2,7 @@
 local arrays = require "striate.show.arrays"
 local errors = require "striate.errors"
 local grid = require "striate.show.grid"
+local labelling = require "striate.image.labels"
 local pixels = require "striate.image.pixels"
 
 local datasets = {}
@@ -35,25 +36,13 @@ local function add_item(panels, data, index, options)
   panels[#panels + 1] = right and thumbnail(arrays.as_picture(right))
 end
 
----@param data striate.Dataset
----@return integer[][] members of each class, in the order in which the classes first come
-local function members_of(data)
-  local members, place_of = {}, {}
-  for i, label in ipairs(data.labels) do
-    place_of[label] = place_of[label] or #members + 1
-    members[place_of[label]] = members[place_of[label]] or {}
-    table.insert(members[place_of[label]], i)
-  end
-  return members
-end
-
 ---A row for each class, as long as the smallest allows.
 ---@param data striate.Dataset
 ---@param across integer items in a row
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 local function classes_sheet(data, across, options)
-  local members = members_of(data)
+  local members = labelling.groups(data.labels)
   local rows = #grid.chosen(#members, MOST_ROWS, options)
   for class = 1, rows do
     across = math.min(across, #members[class])
@@ -71,7 +60,7 @@ end
 
 ---@param data striate.Dataset
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function datasets.sheet(data, options)
   local each = options.anaglyph and 1 or data.eyes
   local across = options.columns or (options.is_small and 4 or 8) / each
@@ -100,7 +89,7 @@ local function queries_of(data, options)
   if options.query or not data.labels then
     return grid.chosen(data.size, MOST_ROWS, options, "query")
   end
-  local members, queries = members_of(data), {}
+  local members, queries = labelling.groups(data.labels), {}
   for class in ipairs(grid.chosen(#members, MOST_ROWS, options)) do
     queries[class] = members[class][1]
   end
@@ -110,7 +99,7 @@ end
 ---A row for each query: the query, and then its nearest. One of another class is framed and named.
 ---@param result striate.RetrievalScore
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function datasets.retrieval_sheet(result, options)
   local data = options.data
   if not data then

@@ -46,7 +46,7 @@ end
 
 ---@param item striate.Layer a fitted S2
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 return function(item, options)
   local total, features, size = unpack(item.activity:shape())
   local numbers = grid.chosen(total, MOST_TEMPLATES, options, "feature")

@@ -5,7 +5,7 @@ local page = require "striate.show.page"
 local screen = require "striate.image.screen"
 local terminal = require "striate.show.terminal"
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param target striate.Target
 ---@param zoom? number
 return function(sheet, target, zoom)

@@ -14,7 +14,7 @@ local MOST_FILTERS = 1024
 ---Each filter at full contrast, with 0 as the middle grey.
 ---@param filters striate.Tensor count x features x size x size
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 local function filters_sheet(filters, options)
   local panels = {}
   for i, number in ipairs(grid.chosen(filters:size(1), MOST_FILTERS, options, "feature")) do
@@ -40,7 +40,7 @@ local function gabors(item)
   return S1(linear)(impulse):activity(1):flip(2):flip(3):unsqueeze(2)
 end
 
----@type table<string, fun(item: striate.Layer, options: striate.ShowOptions): striate.Sheet>
+---@type table<string, fun(item: striate.Layer, options: striate.ShowOptions): striate.PanelSheet>
 local SHEETS = {
   S1 = function(item, options)
     return filters_sheet(gabors(item), options)
@@ -53,7 +53,7 @@ local SHEETS = {
 
 ---@param item striate.Layer
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function layers.sheet(item, options)
   if not SHEETS[item.type] then
     local advice = "show one of its tensors, or what it gives, from model:forward(image)"
@@ -83,7 +83,7 @@ end
 ---A model's first dictionary or learned filters, or else its Gabors.
 ---@param model striate.Model
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function layers.model_sheet(model, options)
   local shown = first_learned(model.layers)
   for _, item in ipairs(model.layers) do

@@ -17,7 +17,7 @@ local ticks = require "striate.image.ticks"
 ---@field range number[]
 ---@field label? string
 
----@class striate.Sheet
+---@class striate.PanelSheet
 ---@field panels striate.Panel[] row by row
 ---@field columns integer
 ---@field row_labels? striate.Label[]
@@ -119,7 +119,7 @@ function Layout:add_scale(scale, place)
   end
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@return integer x where the panels start
 function Layout:indent(sheet)
   local widest = 0
@@ -167,13 +167,16 @@ function Layout:add_row(panels, columns, y, factor)
     }
     if panel.scale then
       local below, room = self:row_from(top + tallest + self.medium.gap), columns[k].width
-      self:add_scale(panel.scale, { x = columns[k].x, y = below, width = room, room = room })
+      local inset = room > 10 * self.medium.gap and self.medium.gap or 0 -- from its neighbour's numbers
+      local place =
+        { x = columns[k].x + inset, y = below, width = room - 2 * inset, room = room - 2 * inset }
+      self:add_scale(panel.scale, place)
     end
   end
   return top + self:row_from(math.max(0, math.floor((tallest - self.medium.line) / 2)))
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param indent integer
 ---@param factor number
 function Layout:add_panels(sheet, indent, factor)
@@ -201,7 +204,7 @@ end
 
 local layout = {}
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param medium striate.Medium
 ---@param factor number what the panels' sizes are multiplied by
 ---@return striate.Layout
@@ -224,7 +227,7 @@ function layout.arrange(sheet, medium, factor)
 end
 
 ---The most rows and the most columns that any panel has.
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@return integer rows, integer columns
 function layout.largest_panel(sheet)
   local rows, columns = 0, 0

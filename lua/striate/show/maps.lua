@@ -7,7 +7,6 @@ local scales = require "striate.show.scales"
 local maps = {}
 
 local MOST_FEATURES = 64
-local BRIGHT = 0.5 -- the share of the greatest activity from which a disparity is fully lit
 
 ---@class striate.MapPlane
 ---@field activity striate.Tensor rows x columns
@@ -74,11 +73,13 @@ local function painter(map, planes, options)
     local strength = activity:isfinite():where(activity:abs(), 0)
     -- S2 answers a blank too, which should stay dark.
     local rest = strength:min() < strength:max() and strength:min() or 0
-    local scale = scales.of_disparity(all_of(planes, "disparity"), strength - rest, options)
-    local full = math.max(BRIGHT * (strength:max() - rest), 1e-30)
+    strength = strength - rest
+    local scale = scales.of_disparity(all_of(planes, "disparity"), strength, options)
+    -- Fully lit from the typical strength of an active unit, whatever the very strongest is.
+    local full = math.max(strength:dot(strength), 1e-30) / math.max(strength:sum(), 1e-30)
     return scale,
       function(plane)
-        return scales.paint(plane.disparity, scale, ((plane.activity:abs() - rest) / full):sqrt())
+        return scales.paint(plane.disparity, scale, (plane.activity:abs() - rest) / full)
       end
   end
   local asks_for_scale = options.palette or options.range or options.label
@@ -96,7 +97,7 @@ end
 ---A row for each level and a column for each feature; or one level, if it has many features.
 ---@param map striate.Map
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function maps.sheet(map, options)
   local of_merged = { feature = options.feature, limit = map.features }
   local features =

@@ -24,7 +24,7 @@ local MEDIUM = {
   end,
 }
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@return boolean
 local function is_lone_picture(sheet)
   local has_words = sheet.title or sheet.note or sheet.row_labels or sheet.panels[1].caption
@@ -33,7 +33,7 @@ end
 
 ---Small panels grow by a whole number, and a sheet of huge ones shrinks. An image that is shown on
 ---its own keeps its pixels.
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@return number
 local function natural_factor(sheet)
   local rows, columns = layout.largest_panel(sheet)
@@ -92,7 +92,7 @@ local function draw_text(context, item, margin)
   cairo.pango_cairo_show_layout(context, text.layout(item.text, FONT_SIZE))
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param format "png"|"svg"|"pdf"
 ---@param zoom? number
 ---@return string bytes

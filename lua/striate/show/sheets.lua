@@ -24,7 +24,7 @@ local LEAST_SIDE = 128
 local MOST_ELONGATED = 4 -- a strip beyond this is as wide as the others are high
 
 ---All panels of a sheet in one, without their words.
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@return striate.Panel
 local function as_panel(sheet)
   if #sheet.panels == 1 then
@@ -80,7 +80,7 @@ end
 ---@param items any[]
 ---@param options striate.ShowOptions
 ---@param names? string[]
----@return striate.Sheet
+---@return striate.PanelSheet
 local function list_sheet(items, options, names)
   local panels, height = {}, LEAST_SIDE
   for i in ipairs(grid.chosen(#items, MOST_ITEMS, options)) do
@@ -118,7 +118,7 @@ end
 ---@param named table<string, any>
 ---@param names string[]
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 local function named_sheet(named, names, options)
   table.sort(names, function(a, b)
     local first, second = depth_of(named[a]), depth_of(named[b])
@@ -134,7 +134,7 @@ end
 
 ---@param value table
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 local function table_sheet(value, options)
   local names = labels.keys(value)
   if rawget(value, "neighbors") then
@@ -155,7 +155,7 @@ end
 
 ---@param value any
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function sheets.of(value, options)
   if type(value) == "string" then
     return arrays.sheet(image.read(value, { color = true }), options)
@@ -179,7 +179,7 @@ end
 ---The sheet of a value, with the title and the captions that the options give.
 ---@param value any
 ---@param options striate.ShowOptions
----@return striate.Sheet
+---@return striate.PanelSheet
 function sheets.titled(value, options)
   local sheet = sheets.of(value, options)
   sheet.title = options.title or sheet.title

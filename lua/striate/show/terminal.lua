@@ -82,7 +82,7 @@ local function rasterize(arranged)
 end
 
 ---The largest layout that is no wider than the screen and, if that leaves it legible, no taller.
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param screen striate.Screen
 ---@return striate.Layout
 local function fitted(sheet, screen)
@@ -111,7 +111,7 @@ local function fitted(sheet, screen)
   return layout.arrange(sheet, medium, math.min(1 / columns, LEGIBLE_SIDE / rows))
 end
 
----@param sheet striate.Sheet
+---@param sheet striate.PanelSheet
 ---@param screen striate.Screen
 ---@return string
 return function(sheet, screen)
