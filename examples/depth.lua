@@ -10,6 +10,7 @@ parser:flag("--quick", "fewer templates and images")
 parser:option("--seed", "of the dictionary and the scenes", "1", tonumber)
 parser:option("-o --output", "the picture to write", "depth.png")
 local options = parser:parse(arg)
+st.check_writable(options.output)
 
 local EDGE_STEP = 0.02 -- the change between neighbouring pixels that makes an edge
 local EDGE_REACH = 4 -- pixels
@@ -60,6 +61,14 @@ local function correlation(a, b, mask)
   return (a * b):sum() / math.sqrt((a * a):sum() * (b * b):sum())
 end
 
+---@param relief striate.Tensor
+---@param mask striate.Tensor
+---@param title string
+---@return table item for `st.show`
+local function relief_panel(relief, mask, title)
+  return { centred(relief, mask), mask = mask, palette = "signed", title = title }
+end
+
 local templates = options.quick and 256 or 1024
 local model = st.model {
   st.Pyramid {},
@@ -79,15 +88,14 @@ for i = 1, data.size do
   local image = data:get(i)
   local truth, on_solid = data:truth(i)
   local judged = near_edges(image) * on_solid
-  local palette = { palette = "signed", mask = on_solid }
-  local row = { image, st.image.colorize(centred(truth, on_solid), palette) }
+  local row = { { image, title = "image" }, relief_panel(truth, on_solid, "truth") }
   for m, method in ipairs(METHODS) do
     local relief = model:depth(image, { method = method }):to "cpu"
     sums[m] = sums[m] + correlation(relief, truth, judged)
-    table.insert(row, st.image.colorize(centred(relief, on_solid), palette))
+    table.insert(row, relief_panel(relief, on_solid, ("method = %q"):format(method)))
   end
-  if i <= SHOWN_IMAGES then
-    panels[i] = st.image.tile(row, { columns = #row })
+  for _, panel in ipairs(i <= SHOWN_IMAGES and row or {}) do
+    table.insert(panels, panel)
   end
 end
 
@@ -100,7 +108,7 @@ print(
 for m, method in ipairs(METHODS) do
   print(("  method = %-6s mean r = %.3f"):format(("%q"):format(method), sums[m] / data.size))
 end
-st.image.write(options.output, st.image.tile(panels, { columns = 1 }))
+st.show(panels, options.output, { columns = 2 + #METHODS })
 print(
   ("wrote %s: each image, its true relief and both estimates (red is nearer)"):format(
     options.output

@@ -26,6 +26,7 @@ elseif (options.low == nil) ~= (options.high == nil) then
 elseif options.truth and options.size then
   parser:error "--truth is compared at the images' own size, so leave out --size"
 end
+st.check_writable(options.output)
 
 local data, truth, is_known
 if options.left then
@@ -64,12 +65,11 @@ local function under_units(image)
   return image:narrow(1, border + 1, rows):narrow(2, border + 1, columns)
 end
 
--- Each place shows the disparity of its strongest orientation.
-local is_strongest = activity:ge(activity:max(1)) * is_active
-local count = is_strongest:sum(1)
-local shown = (disparity * is_strongest):sum(1) / count:clamp(1, math.huge)
-local palette = { range = { range[1] - 0.5, range[2] + 0.5 }, mask = count }
-local panels = { under_units(stages.Pyramid:activity(1)[1]), st.image.colorize(shown, palette) }
+local scale = { range[1] - 0.5, range[2] + 0.5 }
+local panels = {
+  { under_units(stages.Pyramid:activity(1)[1]), title = "left image" },
+  { stages.D1, merge = true, range = scale, title = "D1, strongest orientation" },
+}
 
 if truth and not options.size then
   local is_judged = is_active * under_units(is_known)
@@ -77,13 +77,13 @@ if truth and not options.size then
   print(
     ("within 1 px of the truth: %.3f of the active units"):format(is_right:sum() / is_judged:sum())
   )
-  palette.mask = under_units(is_known)
-  panels[3] = st.image.colorize(under_units(truth), palette)
+  local mask = under_units(is_known)
+  panels[3] = { under_units(truth), disparity = true, mask = mask, range = scale, title = "truth" }
 end
 
-st.image.write(options.output, st.image.tile(panels, { columns = #panels }))
+st.show(panels, options.output)
 print(
-  ("wrote %s: the left image, its disparities (lighter is nearer)%s"):format(
+  ("wrote %s: the left image, its disparities (orange is nearer)%s"):format(
     options.output,
     panels[3] and " and the truth" or ""
   )

@@ -7,6 +7,7 @@ local parser = argparse("normalization.lua", "Learns divisive normalisation of S
 parser:argument("folder", "your own images; dead leaves if left out"):args "?"
 parser:option("-o --output", "the model to write", "normalization.striate")
 local options = parser:parse()
+st.check_writable(options.output)
 
 local data = options.folder and st.dataset.folder(options.folder)
   or st.stimuli.leaves { count = 25 }

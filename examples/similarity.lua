@@ -7,9 +7,12 @@ parser:argument("folder", "the images; rendered solids if left out"):args "?"
 parser:argument("matrix", "N x N dissimilarities, in the natural order of the files"):args "?"
 parser:flag("--pairs", "the folder holds stereo pairs")
 parser:option("--model", "a fitted .striate file (default: the stereo model, fitted on the images)")
+parser:option("-o --output", "also draw the correlations, as .png, .svg or .pdf")
 local options = parser:parse()
 if options.folder and not options.matrix then
   parser:error "give the matrix as well as the folder"
+elseif options.output then
+  st.plot.check(options.output)
 end
 
 local data, judged
@@ -33,8 +36,14 @@ if not model then
 end
 
 print(("%-12s %9s %8s"):format("stage", "Spearman", "p"))
-for _, layer in ipairs(model.layers) do
+local results, stages = {}, {}
+for i, layer in ipairs(model.layers) do
   local dissimilarities = st.eval.rdm(model:encode(data, { stage = layer.name }))
   local result = st.eval.compare(dissimilarities, judged:to(model.device))
   print(("%-12s %9.3f %8.3f"):format(layer.name, result.r, result.p))
+  results[i], stages[i] = result, layer.name
+end
+if options.output then
+  local chart = { labels = stages, significance = results, ylabel = "Spearman's r" }
+  st.plot.bars(results, options.output, chart)
 end

@@ -4,11 +4,15 @@ local st = require "striate"
 
 local parser = argparse("sweep.lua", "Scores several orders of layers on cubes and cylinders.")
 parser:option("--count", "pairs a class", "150", tonumber)
+parser:option("-o --output", "also draw the scores, as .png, .svg or .pdf")
 local options = parser:parse()
+if options.output then
+  st.plot.check(options.output)
+end
 
 local D1, C1, S2 = st.D1 {}, st.C1 {}, st.S2 {}
 
-print(st.sweep {
+local results = st.sweep {
   st.Pyramid {},
   st.variants(st.S1, { orientations = { 4, 8 } }),
   { { D1, C1 }, { C1, D1 }, { C1 } },
@@ -20,4 +24,8 @@ print(st.sweep {
   score = function(rows, labels)
     return st.eval.splits(rows, labels, { train = 5, pca = 128, pca_on = "all" }).mean
   end,
-})
+}
+print(results)
+if options.output then
+  st.plot.bars(results, options.output, { ylabel = "accuracy", reference = 0.5 })
+end

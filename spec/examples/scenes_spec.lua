@@ -16,7 +16,10 @@ describe("examples/scenes.lua", function()
       assert.is_nil(result.output:find "AUC")
       assert.is_true(st.image.read(folder .. "/scenes-filters.png"):std() > 0.1)
       local nearest = st.image.read(folder .. "/scenes-nearest.png")
-      assert.same({ 4 * 130 - 2, 7 * 130 - 2 }, nearest:shape())
+      assert.is_true(nearest:size(1) > 4 * 128 and nearest:size(2) > 7 * 128)
+      for kind in ("classes population manifold plane precision coordinates"):gmatch "%S+" do
+        assert.is_true(st.image.read(("%s/scenes-%s.png"):format(folder, kind)):std() > 0.02)
+      end
     end)
   end
 

@@ -22,8 +22,11 @@ local function write_pairs(data)
 end
 
 describe("examples/stereo.lua #slow", function()
+  local folder = support.temporary_folder()
+
   local function run(...)
-    return support.run { "examples/stereo.lua", "--quick", "--dictionaries", "1", ... }
+    local script = support.root .. "/examples/stereo.lua"
+    return support.run { folder = folder, script, "--quick", "--dictionaries", "1", ... }
   end
 
   it("shows that it takes two eyes to tell near from far", function()
@@ -34,11 +37,15 @@ describe("examples/stereo.lua #slow", function()
       local one_eye, stereo = row(result.output, "Near or far (", stage)
       assert.is_true(one_eye < 65 and stereo > 85, result.output)
     end
+    for kind in ("stages disparity dictionary shape-pairs size-cue-accuracy"):gmatch "%S+" do
+      assert.is_true(st.image.read(("%s/results/stereo-%s.png"):format(folder, kind)):std() > 0.05)
+    end
   end)
 
   it("runs on a folder of pairs, from which it sets a dictionary aside", function()
     local root = write_pairs(st.stimuli.solids { task = "distance", count = 12 })
-    local result = run(root, "--stages", "C1")
+    local result = run(root, "--stages", "C1", "--no-figures")
+    assert.is_nil(lfs.attributes(folder .. "/results/stereo-own-pairs.png"))
     assert.same({ 0, "" }, { result.status, result.errors })
     local _, stereo = row(result.output, root .. " (20 pairs)", "C1")
     assert.is_true(stereo > 85, result.output)
