@@ -120,6 +120,16 @@ describe("st.plot.bars", function()
     assert.same({ 1, 1, 1, 1 }, { texts["***"], texts["**"], texts["*"], texts["n.s."] })
   end)
 
+  it("takes one test for one group", function()
+    local test = st.eval.ttest({ 1, 2, 3 }, { 11, 12, 13 })
+    assert.equal(1, figures.texts(st.plot.bars, { { 2, 12 } }, { significance = test })["***"])
+  end)
+
+  it("numbers very many bars in round steps", function()
+    local texts = figures.texts(st.plot.bars, st.ones(2000))
+    assert.same({ 1 }, { texts["1000"], texts["999"] })
+  end)
+
   it("tests two scores against each other", function()
     local good, poor = score(4, 0.1), score(4, 5)
     local groups = { apart = { good, poor }, alike = { poor, poor } }
@@ -129,6 +139,12 @@ describe("st.plot.bars", function()
 end)
 
 describe("st.plot.lines", function()
+  it("numbers a logarithmic axis however short it is", function()
+    for shown, line in pairs { ["2.4"] = { 2, 3 }, ["50"] = { 6, 90 }, ["1000"] = { 7, 1e5 } } do
+      assert.equal(1, figures.texts(st.plot.lines, line, { ylog = true, x = { 100, 200 } })[shown], shown)
+    end
+  end)
+
   it("draws a line for each row, with a gap at NaN", function()
     local picture = figures.picture(st.plot.lines, { { 1, 1, 1, 1 }, { 2, 2, NAN, 2 } })
     assert.is_true(figures.middle_of(picture, ORANGE) < figures.middle_of(picture, BLUE))

@@ -75,7 +75,7 @@ describe("gnuplot", function()
   local function folder_with_broken_gnuplot()
     local folder = support.temporary_folder()
     support.write_file(folder .. "/a.svg", "old")
-    local program = '#!/bin/sh\n[ "$2" = --version ] && exit\necho half; echo no ink >&2; exit 1\n'
+    local program = "#!/bin/sh\n[ $2 = --version ] || { echo half; echo no ink >&2; exit 1; }"
     support.run { program = "chmod", "+x", support.write_file(folder .. "/gnuplot", program) }
     return folder
   end
@@ -99,7 +99,7 @@ describe("gnuplot", function()
     local plain, styled = support.temporary_folder(), support.temporary_folder()
     support.write_file(styled .. "/.gnuplot", "set grid; set title 'mine'\n")
     support.run { "-e", PLOT, folder = plain, environment = { HOME = plain } }
-    support.run { "-e", PLOT, folder = styled, environment = { HOME = styled, GNUTERM = "nothing" } }
+    support.run { "-e", PLOT, folder = styled, environment = { HOME = styled, GNUTERM = "none" } }
     assert.equal(support.read_file(plain .. "/a.svg"), support.read_file(styled .. "/a.svg"))
   end)
 end)

@@ -34,6 +34,7 @@ describe("st.show", function()
       local grey, color = st.rand({ 40, 50 }, 1), st.rand({ 3, 40, 50 }, 2)
       support.assert_close(shown(grey:to(device))[2], grey, 0.002)
       support.assert_close(shown(color:to(device)), color, 0.002)
+      support.assert_close(shown(color:to(device):permute(2, 3, 1)), color, 0.002)
     end)
 
     it("draws stages, maps, dictionaries and values from their device", function()

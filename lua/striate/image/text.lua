@@ -13,7 +13,7 @@ local ANTIALIAS_GREY = 2
 ---@param label string|number
 ---@return string
 function text.line(label)
-  local given = type(label) == "number" and ("%.10g"):format(label) or label --[[@as string]]
+  local given = type(label) == "number" and ("%.14g"):format(label) or label --[[@as string]]
   local valid = cairo.g_utf8_make_valid(given, #given)
   local line = ffi.string(valid)
   cairo.g_free(valid)

@@ -27,4 +27,21 @@ function ticks.within(low, high, most)
   return values
 end
 
+---Powers of ten; with 2 and 5 times each if they are few, and plain round numbers if still so.
+---@param low number above 0
+---@param high number
+---@param most number steps
+---@return number[]
+function ticks.logarithmic(low, high, most)
+  local decades, values = math.log10(high / low), {}
+  local factors = 3 * decades <= most and { 1, 2, 5 } or { 1 }
+  for power = math.floor(math.log10(low)), math.log10(high), math.ceil(decades / most) do
+    for _, factor in ipairs(factors) do
+      local value = factor * 10 ^ power
+      values[#values + 1] = value >= low and value <= high and value or nil
+    end
+  end
+  return (#values >= 3 or decades > 1) and values or ticks.within(low, high, most)
+end
+
 return ticks

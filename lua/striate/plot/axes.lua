@@ -2,6 +2,7 @@
 local errors = require "striate.errors"
 local option = require "striate.option"
 local styles = require "striate.plot.styles"
+local text = require "striate.image.text"
 local ticks = require "striate.image.ticks"
 
 local axes = {}
@@ -44,14 +45,19 @@ end
 ---@param axis "x"|"y"|"z"
 ---@param range number[]
 ---@param is_log? boolean
+---@return number[] ticks
 function axes.numbers(figure, axis, range, is_log)
+  local places = (is_log and ticks.logarithmic or ticks.within)(range[1], range[2], MOST_STEPS)
   figure:add("set %srange [%.17g:%.17g]", axis, range[1], range[2])
-  figure:add("set format %s '%%.10g'", axis)
   if is_log then
     figure:add("set logscale %s", axis)
-  else
-    figure:add("set %stics %.15g", axis, ticks.step(range[2] - range[1], MOST_STEPS))
   end
+  local listed = {}
+  for i, place in ipairs(places) do
+    listed[i] = ("%s %.17e"):format(figure:quote(text.line(place)), place)
+  end
+  figure:add("set %stics (%s)", axis, table.concat(listed, ", "))
+  return places
 end
 
 ---A dashed line across the plot, as for chance.
@@ -105,16 +111,13 @@ end
 ---@param axis "x"|"y"
 ---@param scale { range: number[], label: string?, is_log: boolean? }
 function axes.scale(figure, axis, scale)
-  local low, high = unpack(scale.range)
-  if scale.is_log and low <= 0 then
+  if scale.is_log and scale.range[1] <= 0 then
     errors.raise("%srange must be above 0 on a logarithmic axis", axis)
   end
-  axes.numbers(figure, axis, scale.range, scale.is_log)
+  local places = axes.numbers(figure, axis, scale.range, scale.is_log)
   axes.caption(figure, axis, scale.label)
   if axis == "y" and not figure.screen then
-    local powers = scale.is_log
-      and { 10 ^ math.ceil(math.log10(low)), 10 ^ math.floor(math.log10(high)) }
-    local _, widest = figure:names(powers or ticks.within(low, high, MOST_STEPS))
+    local _, widest = figure:names(places)
     local margin = widest + 2.3 * figure.em + figure:height_of(scale.label)
     figure:add("set lmargin at screen %g", margin / figure.width)
   end

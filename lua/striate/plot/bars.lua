@@ -9,6 +9,7 @@ local text = require "striate.image.text"
 local values = require "striate.plot.values"
 
 local GROUP_WIDTH = 0.76 -- of the distance between groups
+local MOST_NUMBERED = 20 -- groups with no names that are numbered one by one
 local MARK_RISE = 0.09 -- of the values' span
 
 ---@class striate.Bar
@@ -23,6 +24,7 @@ local MARK_RISE = 0.09 -- of the values' span
 ---@field bars striate.Bar[]
 ---@field width number of a bar
 ---@field is_horizontal boolean
+---@field has_names boolean whether each group is named, or the axis has round numbers
 local Chart = {}
 Chart.__index = Chart
 
@@ -149,7 +151,9 @@ function Chart:lay_out(names, widest, legend)
   local figure, options = self.figure, self.figure.options
   local width, height = figure:usual_area()
   local margins = { right = legend.width }
-  if self.is_horizontal then
+  if not self.has_names then
+    margins.left = self.is_horizontal and figure:usual_left() or nil
+  elseif self.is_horizontal then
     local each = #self.bars / #names
     local pitch = figure.line * math.max(1, 0.8 * each + 0.3)
     height = math.max(#names * pitch, 4 * figure.line)
@@ -162,7 +166,9 @@ function Chart:lay_out(names, widest, legend)
   local axis = self.is_horizontal and "y" or "x"
   local ends = self.is_horizontal and { #names + 0.6, 0.4 } or { 0.4, #names + 0.6 }
   figure:add("set %srange [%g:%g]", axis, ends[1], ends[2])
-  axes.names(figure, axis, names, {})
+  if self.has_names then
+    axes.names(figure, axis, names, {})
+  end
   axes.caption(figure, axis, options.xlabel)
 end
 
@@ -183,9 +189,8 @@ return function(figure, given)
   local marks = significance(options.significance, groups)
   local legend =
     Legend.new(figure, labels.read(options, "series", each, "series") or read.column_names)
-  local names, widest = figure:names(
-    labels.read(options, "labels", #groups, "groups") or read.row_names or values.numbered(#groups)
-  )
+  local given_names = labels.read(options, "labels", #groups, "groups") or read.row_names
+  local names, widest = figure:names(given_names or values.numbered(#groups))
 
   local chart = setmetatable({ figure = figure, width = GROUP_WIDTH / each }, Chart)
   chart.bars, chart.is_horizontal = bars_of(groups, chart.width), options.horizontal
@@ -196,7 +201,9 @@ return function(figure, given)
       { bars = chart.bars, marks = marks, groups = names, series = legend.names, range = range }
     )
     return
-  elseif options.horizontal == nil then
+  end
+  chart.has_names = given_names ~= nil or #groups <= MOST_NUMBERED
+  if options.horizontal == nil and chart.has_names then
     chart.is_horizontal = #names * (widest + 0.5 * figure.em) > room_for_names(figure, legend)
   end
   chart:lay_out(names, widest, legend)

@@ -9,6 +9,7 @@ local text = require "striate.image.text"
 
 local POINTS_AN_INCH = 72
 local PNG_SCALE = 200 / POINTS_AN_INCH
+local LONGEST_PNG = 32767 / PNG_SCALE -- Cairo's limit
 local TITLE_SCALE = 1.1
 local MEASURED_SIZE = 100 -- large, since widths come in whole units
 
@@ -117,6 +118,9 @@ function Figure:resize(width, height)
   end
   local given_width, given_height = self:given_size()
   self.width, self.height = given_width or width, given_height or height
+  if self.target.format == "png" and math.max(self.width, self.height) > LONGEST_PNG then
+    errors.raise "the plot would be too large for PNG; write .pdf or .svg, or give a size"
+  end
 end
 
 ---About what the numbers and the name of an upright axis take.
@@ -165,17 +169,22 @@ end
 ---@param style striate.LabelStyle
 function Figure:label(label, place, style)
   local right, up = unpack(style.shift or { 0, 0 })
-  self:add(
-    "set label %s at %s %s front rotate by %g offset screen %g, %g font ',%g' textcolor rgb %d",
-    self:quote(label),
-    place,
-    style.align or "center",
-    style.angle or 0,
-    right / self.width,
-    up / self.height,
-    (style.scale or 1) * self.options.font_size,
-    self:color(style.color or styles.INK)
-  )
+  local angle = style.angle or 0
+  -- Line by line, since each of gnuplot's terminals spaces lines in its own way.
+  for i, line in ipairs(text.lines(label)) do
+    local advance = (i - 1) * self.line
+    self:add(
+      "set label %s at %s %s front rotate by %g offset screen %g, %g font ',%g' textcolor rgb %d",
+      self:quote(line),
+      place,
+      style.align or "center",
+      angle,
+      (right + advance * math.sin(math.rad(angle))) / self.width,
+      (up - advance * math.cos(math.rad(angle))) / self.height,
+      (style.scale or 1) * self.options.font_size,
+      self:color(style.color or styles.INK)
+    )
+  end
 end
 
 ---A colour that can be seen: a terminal may well be black.
@@ -251,6 +260,7 @@ function Figure:finish(command)
     "set encoding utf8",
     ("set terminal %s noenhanced"):format(self:terminal()),
     "unset key",
+    "set format '%.14g'",
     ("set border 3 linewidth 0.7 linecolor rgb %d"):format(self:color(styles.INK)),
     ("set tics out nomirror scale 0.5 textcolor rgb %d"):format(self:color(styles.INK)),
     table.concat(self.commands, "\n"),

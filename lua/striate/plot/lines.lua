@@ -113,8 +113,8 @@ return function(figure, given)
   axes.scale(figure, "x", { range = xrange, label = options.xlabel, is_log = options.xlog })
   if point_names then
     axes.names(figure, "x", names, { places = places[1], is_upright = is_upright })
-  elseif not options.x and xrange[2] - xrange[1] < 7 then
-    figure:add "set xtics 1"
+  elseif not options.x and not options.xlog and xrange[2] - xrange[1] < 7 then
+    figure:add "set xtics 1" -- there is no point 1.5
   end
   local yrange = options.yrange or { axes.span(ys, options.ylog) }
   axes.scale(figure, "y", { range = yrange, label = options.ylabel, is_log = options.ylog })

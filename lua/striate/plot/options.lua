@@ -65,7 +65,7 @@ return {
       "for each group a p, a test, a text or false; true tests two scores against each other",
       "true, or a list such as {0.03, false, st.eval.ttest(a, b)}",
       function(value)
-        return type(value) == "boolean" or (is_table(value) and value[1] ~= nil)
+        return type(value) == "boolean" or is_table(value)
       end
     ),
     reference = option.number(nil, "a value to mark with a dashed line, such as chance"),

@@ -1,4 +1,5 @@
 ---The marks that say whether bars differ.
+local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
 local ttest = require "striate.eval.ttest"
@@ -49,7 +50,11 @@ end
 ---@return striate.Mark[] marks the narrowest first, as the wider ones have to clear them
 return function(given, groups)
   local entries = given == true and own_tests(groups) or given or {}
-  entries = entries.totable and entries:totable() or entries
+  if Tensor.is(entries) then
+    entries = entries:totable()
+  elseif table.maxn(entries) == 0 and next(entries) then
+    entries = { entries } -- one test, for the only group
+  end
   local marks, each = {}, #groups[1]
   for i = 1, table.maxn(entries) do
     local entry = entries[i] or false

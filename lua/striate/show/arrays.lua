@@ -121,6 +121,9 @@ local function as_images(values, options)
     return nil
   elseif arrays.is_image(values) then
     return values:unsqueeze(1)
+  elseif values:dims() == 3 and values:size(3) == 3 and values:size(2) > 3 then
+    local color = values:permute(3, 1, 2) -- as MATLAB and NumPy keep colour
+    return arrays.is_image(color) and color:unsqueeze(1) or nil
   end
   local stack = values:dims() == 4 and values:size(2) == 1 and values:squeeze(2) or values
   local is_stack = stack:dims() == 3 or (stack:dims() == 4 and stack:size(2) == 3)
