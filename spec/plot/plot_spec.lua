@@ -141,7 +141,11 @@ end)
 describe("st.plot.lines", function()
   it("numbers a logarithmic axis however short it is", function()
     for shown, line in pairs { ["2.4"] = { 2, 3 }, ["50"] = { 6, 90 }, ["1000"] = { 7, 1e5 } } do
-      assert.equal(1, figures.texts(st.plot.lines, line, { ylog = true, x = { 100, 200 } })[shown], shown)
+      assert.equal(
+        1,
+        figures.texts(st.plot.lines, line, { ylog = true, x = { 100, 200 } })[shown],
+        shown
+      )
     end
   end)
 

@@ -21,8 +21,9 @@ end
 ---@return number[]
 function ticks.within(low, high, most)
   local step, values = ticks.step(high - low, most), {}
-  for multiple = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) do
-    values[#values + 1] = multiple == 0 and 0 or multiple * step -- never -0
+  local first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
+  for i = 0, last - first do
+    values[i + 1] = first + i == 0 and 0 or (first + i) * step -- never -0
   end
   return values
 end
