@@ -80,10 +80,10 @@ make_empty_root() {
     dpkg-query --listfiles bash dash coreutils findutils grep | grep -E '^(/usr)?/bin/.'
     command -v localedef
   )
-  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb \
-    /usr/lib/"$(uname -m)"-linux-gnu/gconv/{gconv-modules,UTF-*.so}; do
+  for file in "${commands[@]}" $(libraries_of "${commands[@]}") /lib/terminfo/d/dumb /etc/localtime; do
     install -D "$file" "$root$file"
   done
+  cp -r --parents /usr/lib/*/gconv "$root" # the C library's character sets
   # The compiler's may lie where only the loader's cache would find them.
   libraries_of build/libstriate*.so | grep -E "$machine_libraries" | grep -v cublas |
     xargs install -D -t "$root/usr/lib"

@@ -26,7 +26,7 @@ end
 local function libraries_without_plugin()
   local folder = support.temporary_folder()
   for name in lfs.dir(BUILD) do
-    if name:find "^libstriate.*%.so$" and name ~= PLUGIN then
+    if name:find "^lib.*%.so" and name ~= PLUGIN then
       assert(lfs.link(BUILD .. "/" .. name, folder .. "/" .. name, true))
     end
   end
