@@ -85,7 +85,8 @@ describe("progress", function()
 
   it("is erased when a script exits in the middle", function()
     local code = "st.model { slowly(function(n) return n == 9 and os.exit() end) }:encode(images)"
-    local output = run(code).output
+    local environment = { ASAN_OPTIONS = "detect_leaks=0" } -- os.exit frees nothing
+    local output = terminal.run({ "-e", PRELUDE, "-e", code, environment = environment }).output
     assert_matches("s left", output)
     assert.equal("", screen(output))
   end)
