@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/plugin_path.h"
+
 static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
 
 /* How many of `instruction_sets` this processor runs. */
@@ -40,21 +42,12 @@ static st_status choose_instruction_set(const char **name) {
                    *name, best);
 }
 
-/* Plug-ins lie beside the library itself. */
-static void plugin_path(const char *name, char path[PATH_MAX]) {
-    Dl_info library = {};
-    dladdr((const void *)instruction_sets, &library);
-    const char *slash = strrchr(library.dli_fname, '/');
-    const int folder_length = slash ? (int)(slash + 1 - library.dli_fname) : 0;
-    snprintf(path, PATH_MAX, "%.*slibstriate-%s.so", folder_length, library.dli_fname, name);
-}
-
 static st_status load_plugin(st_device device, const st_backend **backend) {
     const char *name = "cuda";
     if (device == ST_CPU)
         ST_TRY(choose_instruction_set(&name));
     char path[PATH_MAX];
-    plugin_path(name, path);
+    st_plugin_path(name, path);
     if (access(path, F_OK) != 0)
         return ST_FAIL(ST_NO_DEVICE, "the %s plug-in is missing (%s); %s", name, path,
                        device == ST_CUDA ? "install the CUDA toolkit and run scripts/setup again"

@@ -224,6 +224,8 @@ local function mean_accuracy(encoded, labels)
   return splits(encoded, labels).mean
 end
 
+---Fits, runs and scores every combination of some layers, and gives them best first. The layers
+---come first, each alone or in a list of alternatives: `st.sweep{st.S1{}, {a, b}, data = data}`.
 ---@param given striate.SweepOptions
 ---@return striate.SweepResults
 function sweep.run(given)
