@@ -6,9 +6,12 @@
 #include <string.h>
 
 #include "core/integer.h"
+#include "core/parallel.h"
 
-/* A search of the cache is linear, so it stays short. */
+/* A search of a cache is linear, so it stays short. */
 constexpr int MOST_CACHED_BLOCKS = 512;
+constexpr int CACHES = 256;
+constexpr int LEAST_WORKERS_SHARE = 4; /* of a heap's cache_limit, as a divisor */
 
 #ifdef __SANITIZE_ADDRESS__
 static const bool reuse_blocks = false; /* reuse would hide stale pointers and overruns */
@@ -16,10 +19,37 @@ static const bool reuse_blocks = false; /* reuse would hide stale pointers and o
 static const bool reuse_blocks = true;
 #endif
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static st_block *cache; /* newest first */
-static _Atomic int64_t live_bytes;
-static int64_t peak_bytes, cached_bytes;
+/* Freed blocks. Each thread has its own, so that many threads do not queue for one lock, and a
+ * block goes back to the core that last had it in its cache. */
+typedef struct [[gnu::aligned(64)]] {
+    pthread_mutex_t lock;
+    st_block *blocks; /* newest first */
+    size_t bytes;
+    int count;
+} block_cache;
+
+static block_cache caches[CACHES] = {[0 ... CACHES - 1].lock = PTHREAD_MUTEX_INITIALIZER};
+static _Atomic int64_t live_bytes, peak_bytes;
+
+static block_cache *own_cache(void) {
+    return &caches[st_thread_index() % CACHES];
+}
+
+static size_t own_limit(const st_heap *heap) {
+    if (!reuse_blocks)
+        return 0;
+    return heap->cache_limit /
+           (st_thread_index() == 0 ? 1 : st_min(st_threads(), LEAST_WORKERS_SHARE));
+}
+
+/* The cache must be locked. */
+static st_block *take_out(block_cache *cache, st_block **link) {
+    st_block *block = *link;
+    *link = block->next;
+    cache->bytes -= block->capacity;
+    cache->count--;
+    return block;
+}
 
 static void release_blocks(st_block *block) {
     while (block) {
@@ -30,46 +60,42 @@ static void release_blocks(st_block *block) {
     }
 }
 
-/* Gives back a heap's oldest cached blocks until `limit` bytes or fewer are left. */
-static void trim_cache(const st_heap *heap, size_t limit) {
+/* Gives back a heap's oldest cached blocks until `limit` bytes or fewer are left. It leaves room
+ * for many more blocks, so that it need not walk the list at every call. */
+static void trim_cache(block_cache *cache, const st_heap *heap, size_t limit) {
     st_block *dropped = nullptr;
     size_t kept_bytes = 0;
     int kept_blocks = 0;
-    pthread_mutex_lock(&lock);
-    for (st_block **link = &cache; *link;) {
+    pthread_mutex_lock(&cache->lock);
+    const bool may_be_over = cache->bytes > limit || cache->count > MOST_CACHED_BLOCKS;
+    for (st_block **link = &cache->blocks; may_be_over && *link;) {
         st_block *block = *link;
         if (block->heap != heap) {
             link = &block->next;
-        } else if (kept_bytes + block->capacity <= limit && kept_blocks < MOST_CACHED_BLOCKS) {
+        } else if (kept_bytes + block->capacity <= limit && kept_blocks < MOST_CACHED_BLOCKS / 2) {
             kept_bytes += block->capacity;
             kept_blocks++;
             link = &block->next;
         } else {
-            *link = block->next;
-            cached_bytes -= (int64_t)block->capacity;
-            block->next = dropped;
+            take_out(cache, link)->next = dropped;
             dropped = block;
         }
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&cache->lock);
     release_blocks(dropped);
 }
 
 /* The newest cached block that wastes no more than a quarter. */
-static st_block *reuse(const st_heap *heap, size_t bytes) {
-    pthread_mutex_lock(&lock);
-    st_block **link = &cache;
+static st_block *reuse(block_cache *cache, const st_heap *heap, size_t bytes) {
+    pthread_mutex_lock(&cache->lock);
+    st_block **link = &cache->blocks;
     for (; *link; link = &(*link)->next) {
         const size_t capacity = (*link)->capacity;
         if ((*link)->heap == heap && capacity >= bytes && capacity <= bytes + bytes / 4)
             break;
     }
-    st_block *block = *link;
-    if (block) {
-        *link = block->next;
-        cached_bytes -= (int64_t)block->capacity;
-    }
-    pthread_mutex_unlock(&lock);
+    st_block *block = *link ? take_out(cache, link) : nullptr;
+    pthread_mutex_unlock(&cache->lock);
     return block;
 }
 
@@ -80,7 +106,8 @@ static st_block *allocate(const st_heap *heap, size_t bytes) {
     const size_t with_margins = ST_MARGIN + bytes + ST_MARGIN;
     char *start = heap->allocate(with_margins);
     if (!start) {
-        trim_cache(heap, 0);
+        for (block_cache *cache = caches; cache < caches + CACHES; cache++)
+            trim_cache(cache, heap, 0);
         start = heap->allocate(with_margins);
     }
     if (!start) {
@@ -96,7 +123,7 @@ st_status st_block_new(const st_heap *heap, int64_t count, size_t size, st_block
     st_block *found = nullptr;
     if (count >= 0 && wanted < 0x1p60) {
         const size_t bytes = st_round_up(st_max(count * (int64_t)size, 1), ST_MARGIN);
-        found = reuse(heap, bytes);
+        found = reuse(own_cache(), heap, bytes);
         if (!found)
             found = allocate(heap, bytes);
     }
@@ -104,10 +131,10 @@ st_status st_block_new(const st_heap *heap, int64_t count, size_t size, st_block
         return ST_FAIL(ST_NO_MEMORY, "out of %s memory: no room for %.1f MB more", heap->name,
                        wanted / 1e6);
     found->next = nullptr;
-    pthread_mutex_lock(&lock);
-    live_bytes += (int64_t)found->capacity;
-    peak_bytes = st_max(peak_bytes, live_bytes);
-    pthread_mutex_unlock(&lock);
+    const int64_t live = live_bytes += (int64_t)found->capacity;
+    for (int64_t peak = peak_bytes; peak < live;)
+        if (atomic_compare_exchange_weak(&peak_bytes, &peak, live))
+            break;
     *block = found;
     return ST_OK;
 }
@@ -118,13 +145,15 @@ void st_block_free(st_block *block) {
     const st_heap *heap = block->heap;
     /* Another thread, with another queue, may be the next to get this block. */
     (void)heap->synchronize();
-    pthread_mutex_lock(&lock);
     live_bytes -= (int64_t)block->capacity;
-    cached_bytes += (int64_t)block->capacity;
-    block->next = cache;
-    cache = block;
-    pthread_mutex_unlock(&lock);
-    trim_cache(heap, reuse_blocks ? heap->cache_limit : 0);
+    block_cache *cache = own_cache();
+    pthread_mutex_lock(&cache->lock);
+    block->next = cache->blocks;
+    cache->blocks = block;
+    cache->bytes += block->capacity;
+    cache->count++;
+    pthread_mutex_unlock(&cache->lock);
+    trim_cache(cache, heap, own_limit(heap));
 }
 
 void *st_arena_take(st_arena *arena, int64_t count, size_t size) {
@@ -160,9 +189,12 @@ void st_arena_free(st_arena *arena) {
 }
 
 st_memory_use st_memory(void) {
-    pthread_mutex_lock(&lock);
-    const st_memory_use use = {.live = live_bytes, .peak = peak_bytes, .cached = cached_bytes};
-    pthread_mutex_unlock(&lock);
+    st_memory_use use = {.live = live_bytes, .peak = peak_bytes};
+    for (block_cache *cache = caches; cache < caches + CACHES; cache++) {
+        pthread_mutex_lock(&cache->lock);
+        use.cached += (int64_t)cache->bytes;
+        pthread_mutex_unlock(&cache->lock);
+    }
     return use;
 }
 

@@ -10,7 +10,7 @@ extern "C" {
 /* Where memory lives: on the host, on a device, or pinned for copies between them. */
 typedef struct {
     const char *name;
-    size_t cache_limit;              /* the most freed bytes to keep for reuse */
+    size_t cache_limit;              /* the most freed bytes that a thread keeps for reuse */
     void *(*allocate)(size_t bytes); /* aligned to ST_MARGIN; nullptr if there is no room */
     void (*release)(void *data);
 
