@@ -161,7 +161,7 @@ static __global__ void __launch_bounds__(THREADS)
     }
 }
 
-st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
+st_status kernel_templates(const st_map *input, const st_dictionary *dictionary, st_needs,
                            const st_map *output) {
     const st_comparison comparison = st_comparison_of(input, dictionary);
     auto kernel = match_templates<ST_SHAPE_ONLY>;

@@ -82,8 +82,8 @@ static __global__ void __launch_bounds__(WHOLE_MAP_THREADS, 2)
 }
 
 st_status kernel_sparse_templates(const st_map *input, const st_dictionary *dictionary,
-                                  const st_region *regions, const st_map *output) {
+                                  st_needs needs, const st_map *output) {
     const dim3 grid(output->shape.features, st_map_views(output));
-    const int threads = regions ? (int)WARP : (int)WHOLE_MAP_THREADS;
-    return launch(match_sparse, grid, threads, 0, *input, *dictionary, regions, *output);
+    const int threads = needs.regions ? (int)WARP : (int)WHOLE_MAP_THREADS;
+    return launch(match_sparse, grid, threads, 0, *input, *dictionary, needs.regions, *output);
 }

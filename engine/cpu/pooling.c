@@ -17,8 +17,10 @@ typedef struct {
 /* One input level, as a band of the output sees it. */
 typedef struct {
     const float *values;
-    int64_t width;
+    int64_t width, height;
     const st_span *rows, *columns;
+    vec *column_maxima; /* lane r of [x] is for row r of the band, at input column x */
+    vec *maxima;        /* the same by window */
 } pooled_level;
 
 static pooled_level level_of_band(const pool_job *job, band at, int scale) {
@@ -28,6 +30,7 @@ static pooled_level level_of_band(const pool_job *job, band at, int scale) {
     return (pooled_level){
         .values = job->contest.values + st_map_plane(job->input, at.view, source, at.feature),
         .width = job->input->shape.level[source].columns,
+        .height = job->input->shape.level[source].rows,
         .rows = spans + at.first_row,
         .columns = spans + level->rows,
     };
@@ -45,8 +48,8 @@ ALWAYS_INLINE void max_strip(const float *source, int64_t pitch, int rows, int v
         tiles[i * LANES] = maxima[i];
 }
 
-/* Leaves in lane r of columns[x] the maximum for row r of the band, at input column x. */
-static void max_down(const pooled_level *level, int rows, vec *columns) {
+static void max_down(const pooled_level *level, int rows) {
+    vec *columns = level->column_maxima;
     const int64_t width = level->width;
     const int64_t strip = (int64_t)CHAINS * LANES;
     for (int row = 0; row < rows; row++) {
@@ -62,18 +65,14 @@ static void max_down(const pooled_level *level, int rows, vec *columns) {
         vec_transpose(columns + x);
 }
 
-static void max_across(const vec *columns, const st_span *spans, int count, vec *maxima) {
-    for (int x = 0; x < count; x++) {
+static void max_across(const pooled_level *level, int windows) {
+    for (int x = 0; x < windows; x++) {
+        const st_span span = level->columns[x];
         vec maximum = vec_splat(-INFINITY);
-        for (int i = 0; i < spans[x].count; i++)
-            maximum = vec_max(maximum, columns[spans[x].first + i]);
-        maxima[x] = maximum;
+        for (int i = 0; i < span.count; i++)
+            maximum = vec_max(maximum, level->column_maxima[span.first + i]);
+        level->maxima[x] = maximum;
     }
-}
-
-/* The lanes of a vector that lie within the `room` left in an array. */
-static inline unsigned lanes_within(int64_t room) {
-    return (1U << st_min(room, LANES)) - 1;
 }
 
 /* The first unit of a window, by row and column, that reaches `cutoff`. Where it lies cannot be
@@ -98,60 +97,109 @@ static inline st_winner find_winner(const float *values, int64_t width, st_span 
                        .column = columns.first + (first & 0xffff)};
 }
 
+/* The same in one column, which is known to reach `cutoff`. So looking further down does no harm,
+ * and every search can take `steps`, whatever its level: the loop's end is then predicted. */
+static inline st_winner find_in_column(const pooled_level *level, int first_row, int column,
+                                       int steps, float cutoff) {
+    int found = first_row;
+    for (int row = (int)st_min(first_row + steps, level->height) - 1; row >= first_row; row--)
+        found = level->values[row * level->width + column] >= cutoff ? row : found;
+    return (st_winner){.row = found, .column = column};
+}
+
+/* For each row of a band, the first scale at which window x reaches the cutoff, and there the first
+ * and the last column that do. */
+typedef struct {
+    vec scale, first, last;
+} contenders;
+
+static inline contenders find_contenders(const pooled_level *sources, int scales, int x,
+                                         vec cutoff) {
+    contenders found = {};
+    for (int scale = scales - 1; scale >= 0; scale--) {
+        const st_span span = sources[scale].columns[x];
+        vec first = vec_splat(INFINITY), last = vec_splat(-1),
+            column = vec_splat((float)span.first);
+        for (int i = 0; i < span.count; i++, column += 1) {
+            const mask reaches =
+                vec_less_equal(cutoff, sources[scale].column_maxima[span.first + i]);
+            first = vec_min(first, vec_select(reaches, column, vec_splat(INFINITY)));
+            last = vec_select(reaches, column, last);
+        }
+        const mask wins = vec_less_equal(first, last);
+        found.scale = vec_select(wins, vec_splat((float)scale), found.scale);
+        found.first = vec_select(wins, first, found.first);
+        found.last = vec_select(wins, last, found.last);
+    }
+    return found;
+}
+
+static void find_winners(const pool_job *job, band at, const pooled_level *sources, int x,
+                         vec maximum, st_winner *winners) {
+    const st_level *level = &job->output->shape.level[at.level];
+    const int64_t pitch = level->columns;
+    for (int row = 0; row < at.rows; row++)
+        winners[row * pitch] = (st_winner){.level = ST_NO_WINNER};
+    unsigned contested = mask_bits(vec_less(vec_splat(job->contest.floor), maximum));
+    contested &= lanes_within(at.rows);
+    if (!contested)
+        return;
+
+    const vec cutoff = maximum - vec_abs(maximum) * ST_TIE;
+    const contenders found = find_contenders(sources, job->pooling->scales, x, cutoff);
+    const int tallest = st_pooling_spans(job->pooling, &job->output->shape, at.level, 0)->count;
+    for (; contested; contested &= contested - 1) {
+        const int row = __builtin_ctz(contested);
+        const int scale = (int)found.scale[row], first = (int)found.first[row];
+        const st_span columns = {first, (int)found.last[row] - first + 1};
+        const pooled_level *from = &sources[scale];
+        const st_span rows = from->rows[row];
+        st_winner winner = columns.count == 1
+                               ? find_in_column(from, rows.first, first,
+                                                (int)st_max(tallest, rows.count), cutoff[row])
+                               : find_winner(from->values, from->width, rows, columns, cutoff[row]);
+        winner.level = level->source + scale;
+        winners[row * pitch] = winner;
+    }
+}
+
 static st_status pool_band(const void *context, int64_t index, void *scratch) {
     const pool_job *job = context;
     const band at = band_at(job->output, job->output->shape.features, LANES, index);
-    const st_level *level = &job->output->shape.level[at.level];
     const int scales = job->pooling->scales;
-    const int64_t width = level->columns;
-    vec *maxima = scratch; /* by scale and column */
-    vec *columns = maxima + scales * width;
+    const int width = job->output->shape.level[at.level].columns;
     pooled_level sources[ST_MAX_LEVELS];
+    vec *room = scratch;
     for (int scale = 0; scale < scales; scale++) {
-        sources[scale] = level_of_band(job, at, scale);
-        max_down(&sources[scale], at.rows, columns);
-        max_across(columns, sources[scale].columns, level->columns, maxima + scale * width);
+        pooled_level *source = &sources[scale];
+        *source = level_of_band(job, at, scale);
+        source->maxima = room;
+        source->column_maxima = room + width;
+        room += width + st_round_up(source->width, LANES);
+        max_down(source, at.rows);
+        max_across(source, width);
     }
 
     const int64_t start =
-        st_map_plane(job->output, at.view, at.level, at.feature) + at.first_row * width;
+        st_map_plane(job->output, at.view, at.level, at.feature) + (int64_t)at.first_row * width;
     for (int x = 0; x < width; x++) {
-        vec maximum = maxima[x];
-        for (int scale = 1; scale < scales; scale++)
-            maximum = vec_max(maximum, maxima[scale * width + x]);
-        for (int row = 0; row < at.rows; row++)
+        vec maximum = vec_splat(-INFINITY);
+        for (int scale = 0; scale < scales; scale++)
+            maximum = vec_max(maximum, sources[scale].maxima[x]);
+        for (int64_t row = 0; row < at.rows; row++)
             job->contest.maxima[start + row * width + x] = maximum[row];
-        if (!job->contest.winners)
-            continue;
-
-        const vec cutoff = maximum - vec_abs(maximum) * ST_TIE;
-        vec winning_scale = {};
-        for (int scale = scales - 1; scale >= 0; scale--)
-            winning_scale = vec_select(vec_less_equal(cutoff, maxima[scale * width + x]),
-                                       vec_splat((float)scale), winning_scale);
-        st_winner *winners = job->contest.winners + start + x;
-        for (int row = 0; row < at.rows; row++)
-            winners[row * width] = (st_winner){.level = ST_NO_WINNER};
-        unsigned contested = mask_bits(vec_less(vec_splat(job->contest.floor), maximum));
-        for (contested &= lanes_within(at.rows); contested; contested &= contested - 1) {
-            const int row = __builtin_ctz(contested);
-            const int scale = (int)winning_scale[row];
-            const pooled_level *from = &sources[scale];
-            st_winner winner = find_winner(from->values, from->width, from->rows[row],
-                                           from->columns[x], cutoff[row]);
-            winner.level = level->source + scale;
-            winners[row * width] = winner;
-        }
+        if (job->contest.winners)
+            find_winners(job, at, sources, x, maximum, job->contest.winners + start + x);
     }
     return ST_OK;
 }
 
 st_status kernel_pool(const st_map *input, const st_pooling *pooling, const st_map *output,
                       st_contest contest) {
-    const int64_t vectors =
-        (int64_t)pooling->scales * widest_level(output) + st_round_up(widest_level(input), LANES);
-    return st_parallel_for(band_count(output, output->shape.features, LANES), vectors * sizeof(vec),
-                           pool_band, &(pool_job){input, output, pooling, contest, nullptr});
+    const int64_t vectors = widest_level(output) + st_round_up(widest_level(input), LANES);
+    return st_parallel_for(band_count(output, output->shape.features, LANES),
+                           pooling->scales * vectors * sizeof(vec), pool_band,
+                           &(pool_job){input, output, pooling, contest, nullptr});
 }
 
 static inline vec raise_maxima(vec maxima, const float *values, int64_t count) {

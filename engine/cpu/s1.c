@@ -12,9 +12,9 @@
 #include "cpu/simd.h"
 #include "kernels/hmax.h"
 
-constexpr int BAND_ROWS = 32;
-constexpr int TILE_ROWS = REGISTERS / 8; /* output rows that share each weight */
-constexpr int TILE_PARTS = 3;            /* parts that share each folded value */
+constexpr int BAND_ROWS = 64;
+constexpr int TILE_ROWS = 4;  /* output rows that share each weight */
+constexpr int TILE_PARTS = 3; /* parts that share each folded value */
 constexpr int ODD_ACROSS = 1;
 constexpr int ODD_DOWN = 2;
 constexpr int PARITIES = 4;

@@ -7,8 +7,8 @@
  * The differences are taken before they are squared, so large disparities do not cancel. */
 #include "core/parallel.h"
 #include "cpu/bands.h"
-#include "cpu/simd.h"
-#include "kernels/templates.h"
+#include "cpu/patch_sums.h"
+#include "cpu/s2_peaks.h"
 
 /* Three sums each, and a few registers to spare. */
 constexpr int TILE_PLACES = REGISTERS == 32 ? 8 : 2;
@@ -46,38 +46,10 @@ static void pack_units(const st_map *input, const st_patch *corner, int rows, pa
     }
 }
 
-/* Sums over features and rows first, in `columns`, and then along the row. */
-static void sum_energy(const st_map *input, const st_patch *corner, int rows, int size,
-                       float *energy, float *columns) {
-    const int width = input->shape.level[corner->level].columns;
-    const int places = width - size + 1;
-    for (int row = 0; row < rows; row++, energy += places) {
-        for (int x = 0; x < width; x += LANES) {
-            vec sum = {};
-            for (int feature = 0; feature < input->shape.features; feature++) {
-                const float *source = input->activity + st_patch_row(input, corner, feature, row);
-                for (int64_t i = 0; i < size; i++)
-                    sum += vec_load(source + i * width + x) * vec_load(source + i * width + x);
-            }
-            vec_store(columns + x, sum);
-        }
-        for (int x = 0; x < places; x += LANES) {
-            vec sum = {};
-            for (int i = 0; i < size; i++)
-                sum += vec_load(columns + x + i);
-            vec_store_upto(energy + x, sum, places - x);
-        }
-    }
-}
-
-typedef struct {
-    vec total, first, second;
-} place_sums;
-
 ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed, int size,
                              const packed_unit *const corners[TILE_PLACES],
-                             const st_template_unit *unit, int lane, place_sums *result) {
-    place_sums sums[TILE_PLACES] = {};
+                             const st_template_unit *unit, int lane, patch_sums *result) {
+    patch_sums sums[TILE_PLACES] = {};
     for (int64_t row = 0; row < size; row++) {
         const int64_t end = row * packed->pitch + packed->run;
         for (int64_t i = row * packed->pitch; i < end; i++, unit++) {
@@ -102,33 +74,6 @@ ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed
     }
     for (int place = 0; place < TILE_PLACES; place++)
         result[place] = sums[place];
-}
-
-/* Gives the lanes whose response is in doubt. */
-ALWAYS_INLINE unsigned respond(st_comparison comparison, const st_dictionary *dictionary,
-                               int first_template, float energy, float units, place_sums sums,
-                               vec *response) {
-    const vec zero = {};
-    const vec sharpness = vec_load(dictionary->sharpness + first_template);
-    const vec squares = energy + vec_load(dictionary->energy + first_template);
-    const vec shape = vec_max(squares - 2 * sums.total, zero) * sharpness;
-    const vec shape_doubt = squares * sharpness * ST_SUM_ERROR;
-    mask doubtful = vec_less(vec_splat(ST_HARMLESS_DOUBT), shape_doubt) &
-                    vec_less(shape, shape_doubt + ST_SILENT_EXPONENT);
-    *response = vec_exp(-shape);
-    if (comparison == ST_SHAPE_ONLY)
-        return mask_bits(doubtful);
-
-    const vec weight = comparison == ST_PLAIN_DEPTH ? vec_splat(units) : sums.total;
-    const vec mean = sums.first * vec_reciprocal(vec_max(weight, vec_splat(ST_LEAST_WEIGHT)));
-    const vec spread = vec_max(sums.second - mean * sums.first, zero);
-    const vec depth =
-        (dictionary->relative * spread + dictionary->absolute * sums.second) * sharpness;
-    const vec depth_doubt = dictionary->relative * ST_SUM_ERROR * sums.second * sharpness;
-    doubtful |= vec_less(vec_splat(ST_HARMLESS_DOUBT), depth_doubt) &
-                vec_less(shape + depth, depth_doubt + ST_SILENT_EXPONENT);
-    *response *= dictionary->mismatch + (1 - dictionary->mismatch) * vec_exp(-vec_max(depth, zero));
-    return mask_bits(doubtful);
 }
 
 /* LANES templates at up to LANES places that follow each other in a band. */
@@ -169,14 +114,17 @@ ALWAYS_INLINE void match_tile(st_comparison comparison, const template_job *job,
         }
     }
 
-    place_sums sums[LANES];
+    patch_sums sums[LANES];
     for (int i = 0; i < task->places; i += TILE_PLACES)
         correlate(comparison, packed, dictionary->size, corners + i, block,
                   task->first_template % ST_TEMPLATE_BLOCK, sums + i);
+    const vec sharpness = vec_load(dictionary->sharpness + task->first_template);
+    const vec energy = vec_load(dictionary->energy + task->first_template);
     for (int i = 0; i < task->places; i++) {
         const int place = task->first_place + i;
-        const unsigned doubtful = respond(comparison, dictionary, task->first_template,
-                                          packed->energy[place], (float)units, sums[i], &tile[i]);
+        const unsigned doubtful =
+            respond(comparison, dictionary, sharpness, energy + packed->energy[place], (float)units,
+                    sums[i], &tile[i]);
         if (doubtful)
             tile[i] = settle_doubts(job, task, place, doubtful, tile[i]);
     }
@@ -239,8 +187,10 @@ static st_status match_band(const void *context, int64_t index, void *scratch) {
     return ST_OK;
 }
 
-st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
+st_status kernel_templates(const st_map *input, const st_dictionary *dictionary, st_needs needs,
                            const st_map *output) {
+    if (needs.only_peaks && st_comparison_of(input, dictionary) != ST_PLAIN_DEPTH)
+        return search_for_peaks(input, dictionary, needs.matching, output);
     const size_t width = widest_level(input) + LANES;
     const size_t units = (BAND_ROWS + dictionary->size) * width * input->shape.features;
     return st_parallel_for(band_count(output, template_groups(output), BAND_ROWS),

@@ -50,6 +50,11 @@ static inline void vec_store_upto(float *target, vec values, int64_t room) {
         vec_store_first(target, values, (int)room);
 }
 
+/* The lanes of a vector that lie within the `room` left in an array, as bits. */
+static inline unsigned lanes_within(int64_t room) {
+    return (1U << (room < LANES ? room : LANES)) - 1;
+}
+
 static inline vec vec_abs(vec values) {
     return (vec)((ivec)values & INT32_MAX);
 }
@@ -57,13 +62,26 @@ static inline vec vec_abs(vec values) {
 /* Each round of zips halves the number of lanes that differ. */
 static inline float vec_sum(vec values) {
     for (int width = LANES; width > 1; width /= 2)
-        values = vec_zip_low(values, values) + vec_zip_high(values, values);
+        values = vec_zip_low(values, values, width) + vec_zip_high(values, values, width);
     return values[0];
+}
+
+/* Lane i gets the sum of the lanes of tile[i]. The tile is used up. */
+ALWAYS_INLINE vec vec_sums(vec tile[LANES]) {
+#pragma GCC unroll 4
+    for (int width = LANES; width > 1; width /= 2) {
+#pragma GCC unroll 8
+        for (int i = 0; i < width / 2; i++) {
+            const vec a = tile[i], b = tile[i + width / 2];
+            tile[i] = vec_zip_low(a, b, width) + vec_zip_high(a, b, width);
+        }
+    }
+    return tile[0];
 }
 
 static inline float vec_largest(vec values) {
     for (int width = LANES; width > 1; width /= 2)
-        values = vec_max(vec_zip_low(values, values), vec_zip_high(values, values));
+        values = vec_max(vec_zip_low(values, values, width), vec_zip_high(values, values, width));
     return values[0];
 }
 
@@ -74,8 +92,8 @@ ALWAYS_INLINE void vec_transpose(vec tile[LANES]) {
         vec zipped[LANES];
 #pragma GCC unroll 8
         for (int64_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = vec_zip_low(tile[i], tile[i + LANES / 2]);
-            zipped[2 * i + 1] = vec_zip_high(tile[i], tile[i + LANES / 2]);
+            zipped[2 * i] = vec_zip_low(tile[i], tile[i + LANES / 2], width);
+            zipped[2 * i + 1] = vec_zip_high(tile[i], tile[i + LANES / 2], width);
         }
 #pragma GCC unroll 16
         for (int i = 0; i < LANES; i++)

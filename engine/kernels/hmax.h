@@ -126,10 +126,16 @@ typedef struct [[gnu::aligned(16)]] {
     float activity, disparity;
 } st_afferent;
 
-/* A dense dictionary has `units`, and its last block is filled up with blank templates. A sparse
- * one has `afferents` instead. */
+/* A row of a template goes by column and feature. Zeros fill it up to this many values. */
+ST_INLINE int64_t st_template_row_length(int size, int features) {
+    return st_round_up((int64_t)size * features, ST_TEMPLATE_BLOCK);
+}
+
+/* A dense dictionary has `units` and `rows`, and its last block is filled up with blank templates.
+ * A sparse one has `afferents` instead. */
 typedef struct {
     const st_template_unit *units; /* by block, row, column and feature */
+    const float *rows;             /* by template and row: activity, then disparity; host only */
     const st_afferent *afferents;  /* by template */
     const int64_t *first_afferent; /* by template, and then their count */
     const float *energy;           /* |t|^2, by template */
@@ -139,6 +145,13 @@ typedef struct {
     float mismatch;
     bool weighted;
 } st_dictionary;
+
+/* What will be read of a map. A kernel is free to leave the rest out. */
+typedef struct {
+    const st_region *regions;    /* nothing outside them; nullptr stands for whole levels */
+    bool only_peaks;             /* each feature's winner, to which the others may lose as 0 */
+    const st_matching *matching; /* with only_peaks: also what this reads to match the winners */
+} st_needs;
 
 ST_KERNEL st_status kernel_gabor(const st_map *input, const st_gabors *gabors,
                                  const st_map *output);
@@ -166,11 +179,11 @@ ST_KERNEL st_status kernel_match_dense(const st_map *map, const st_matching *mat
 
 /* The responses of the templates of `output`'s slab; by shape alone if `input` has no disparity. */
 ST_KERNEL st_status kernel_templates(const st_map *input, const st_dictionary *dictionary,
-                                     const st_map *output);
+                                     st_needs needs, const st_map *output);
 
-/* The same for a sparse dictionary. What lies outside `regions` is left unset. */
+/* The same for a sparse dictionary. */
 ST_KERNEL st_status kernel_sparse_templates(const st_map *input, const st_dictionary *dictionary,
-                                            const st_region *regions, const st_map *output);
+                                            st_needs needs, const st_map *output);
 
 struct st_hmax_kernels {
     __typeof__(kernel_gabor) *gabor;

@@ -24,6 +24,12 @@ ST_INLINE st_comparison st_comparison_of(const st_map *input, const st_dictionar
     return dictionary->weighted ? ST_WEIGHTED_DEPTH : ST_PLAIN_DEPTH;
 }
 
+/* Depth can only lower a response. So a place whose shape distance is beyond this cannot tie with
+ * `best`, whatever the rounding. */
+ST_INLINE float st_most_shape(float best, float sharpness) {
+    return (10 * ST_TIE - logf(best)) / sharpness;
+}
+
 ST_INLINE float st_exact_response(const st_map *input, const st_patch *patch,
                                   const st_dictionary *dictionary, int index) {
     const int size = dictionary->size;

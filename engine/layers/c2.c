@@ -88,6 +88,7 @@ static st_status run_c2(const st_step *step, st_run *run, const st_map *input,
 
 static const st_layer_class c2_class = {
     .features = ST_KEEPS_FEATURES,
+    .keeps_only_peaks = true,
     .shape = shape,
     .prepare = prepare,
     .run = run_c2,

@@ -1,6 +1,7 @@
 #include "layers/dictionary.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/tensor.h"
@@ -133,6 +134,32 @@ static st_status pack_dense(const given_templates *given, st_arena *memory,
     return ST_OK;
 }
 
+static st_status pack_rows(const given_templates *given, st_arena *memory,
+                           st_dictionary *dictionary) {
+    const int64_t size = given->size, length = st_template_row_length(given->size, given->features);
+    float *rows = st_arena_take_zeros(memory, given->templates * size * 2 * length, sizeof *rows);
+    ST_TRY(memory->status);
+    for (int64_t source = 0; source < given->templates * given->units; source++) {
+        const int64_t row = source / given->units * size + source / size % size;
+        const int64_t feature = source % given->units / (size * size);
+        float *unit = rows + row * 2 * length + source % size * given->features + feature;
+        unit[0] = given->activity[source];
+        unit[length] = given->disparity[source];
+    }
+    dictionary->rows = rows;
+    return ST_OK;
+}
+
+/* The strongest come first, as they soonest show that a place cannot be the best. */
+static int compare_afferents(const void *first, const void *second) {
+    const st_afferent *a = first, *b = second;
+    if (a->activity != b->activity)
+        return a->activity > b->activity ? -1 : 1;
+    if (a->feature != b->feature)
+        return a->feature - b->feature;
+    return a->row != b->row ? a->row - b->row : a->column - b->column;
+}
+
 static st_status pack_sparse(const given_templates *given, st_arena *memory,
                              st_dictionary *dictionary) {
     int64_t count = 0;
@@ -152,6 +179,8 @@ static st_status pack_sparse(const given_templates *given, st_arena *memory,
                                         given->activity[source], given->disparity[source]};
         }
         firsts[index + 1] = next - afferents;
+        qsort(afferents + firsts[index], firsts[index + 1] - firsts[index], sizeof *afferents,
+              compare_afferents);
     }
     dictionary->afferents = afferents;
     dictionary->first_afferent = firsts;
@@ -193,8 +222,10 @@ st_status st_dictionary_new(st_layer *layer, const st_s2_options *options,
     for (int index = 0; index < given.templates; index++)
         ST_TRY(check_template(layer->label, &given, arrays.disparity && options->weighted, index));
     ST_TRY(tune(options, &given, &layer->memory, dictionary));
-    return given.mask ? pack_sparse(&given, &layer->memory, dictionary)
-                      : pack_dense(&given, &layer->memory, dictionary);
+    if (given.mask)
+        return pack_sparse(&given, &layer->memory, dictionary);
+    ST_TRY(pack_dense(&given, &layer->memory, dictionary));
+    return pack_rows(&given, &layer->memory, dictionary);
 }
 
 st_status st_dictionary_upload(st_arena *memory, int templates, int features,

@@ -37,8 +37,9 @@ typedef enum {
 
 typedef struct {
     st_feature_use features;
-    bool only_matches; /* passes its activity on, and adds disparity if there are two eyes */
-    bool keeps_places; /* gives a vector in which each value stands for one place */
+    bool only_matches;     /* passes its activity on, and adds disparity if there are two eyes */
+    bool keeps_places;     /* gives a vector in which each value stands for one place */
+    bool keeps_only_peaks; /* of each feature's activity, reads only the largest */
 
     /* Fills in `output`, which arrives with the input's eyes, features and base but with no levels,
      * disparity or sign. The input's `features` is 0 when a chain is checked with no image. */

@@ -39,9 +39,15 @@ static st_status prepare(st_step *step) {
     return st_dictionary_upload(&step->device_memory, layer->templates, layer->features, copy);
 }
 
-/* All of the output that is ever read. Matching would also read around the regions. */
-static const st_region *needed_regions(const st_step *step) {
-    return step->reader && !step->reader->matcher ? step->reader->regions : nullptr;
+static st_needs needs_of_reader(const st_step *reader) {
+    if (!reader)
+        return (st_needs){};
+    if (reader->regions) /* matching would also read around them */
+        return (st_needs){.regions = reader->matcher ? nullptr : reader->regions};
+    return (st_needs){
+        .only_peaks = reader->layer->class->keeps_only_peaks,
+        .matching = reader->matcher ? reader->matcher->tables : nullptr,
+    };
 }
 
 static st_status run_s2(const st_step *step, st_run *run, const st_map *input,
@@ -50,9 +56,10 @@ static st_status run_s2(const st_step *step, st_run *run, const st_map *input,
     st_map used = *input;
     if (step->layer->disparity_use == ST_READS_NONE)
         used.disparity = nullptr;
+    const st_needs needs = needs_of_reader(step->reader);
     if (dictionary->units)
-        return run->backend->hmax->templates(&used, dictionary, output);
-    return run->backend->hmax->sparse_templates(&used, dictionary, needed_regions(step), output);
+        return run->backend->hmax->templates(&used, dictionary, needs, output);
+    return run->backend->hmax->sparse_templates(&used, dictionary, needs, output);
 }
 
 static const st_layer_class s2_class = {

@@ -26,12 +26,17 @@ static inline vec vec_select(mask lanes, vec if_true, vec if_false) {
     return _mm256_blendv_ps(if_false, if_true, (__m256)lanes);
 }
 
+/* GCC 16 often turns the intrinsics for these into a comparison and a blend. */
 static inline vec vec_max(vec a, vec b) {
-    return _mm256_max_ps(a, b);
+    vec result;
+    __asm__("vmaxps %2, %1, %0" : "=x"(result) : "x"(a), "xm"(b));
+    return result;
 }
 
 static inline vec vec_min(vec a, vec b) {
-    return _mm256_min_ps(a, b);
+    vec result;
+    __asm__("vminps %2, %1, %0" : "=x"(result) : "x"(a), "xm"(b));
+    return result;
 }
 
 static inline vec vec_sqrt(vec values) {
@@ -43,12 +48,13 @@ static inline vec vec_reciprocal(vec values) {
     return 1 / values;
 }
 
-static inline vec vec_zip_low(vec a, vec b) {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+/* Shuffles are cheap only within a half, so the first round brings the right halves together. */
+static inline vec vec_zip_low(vec a, vec b, int width) {
+    return width == LANES ? _mm256_permute2f128_ps(a, b, 0x20) : _mm256_unpacklo_ps(a, b);
 }
 
-static inline vec vec_zip_high(vec a, vec b) {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+static inline vec vec_zip_high(vec a, vec b, int width) {
+    return width == LANES ? _mm256_permute2f128_ps(a, b, 0x31) : _mm256_unpackhi_ps(a, b);
 }
 
 static inline void vec_store_first(float *target, vec values, int count) {

@@ -26,12 +26,17 @@ static inline vec vec_select(mask lanes, vec if_true, vec if_false) {
     return _mm512_mask_blend_ps(lanes, if_false, if_true);
 }
 
+/* GCC 16 often turns the intrinsics for these into a comparison and a blend. */
 static inline vec vec_max(vec a, vec b) {
-    return _mm512_max_ps(a, b);
+    vec result;
+    __asm__("vmaxps %2, %1, %0" : "=v"(result) : "v"(a), "vm"(b));
+    return result;
 }
 
 static inline vec vec_min(vec a, vec b) {
-    return _mm512_min_ps(a, b);
+    vec result;
+    __asm__("vminps %2, %1, %0" : "=v"(result) : "v"(a), "vm"(b));
+    return result;
 }
 
 static inline vec vec_sqrt(vec values) {
@@ -44,12 +49,12 @@ static inline vec vec_reciprocal(vec values) {
     return estimate + estimate * (1 - values * estimate);
 }
 
-static inline vec vec_zip_low(vec a, vec b) {
+static inline vec vec_zip_low(vec a, vec b, int) {
     const __m512i order = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     return _mm512_permutex2var_ps(a, order, b);
 }
 
-static inline vec vec_zip_high(vec a, vec b) {
+static inline vec vec_zip_high(vec a, vec b, int) {
     const __m512i order =
         _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
     return _mm512_permutex2var_ps(a, order, b);

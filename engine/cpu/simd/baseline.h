@@ -47,12 +47,13 @@ static inline vec vec_reciprocal(vec values) {
     return 1 / values;
 }
 
-/* a0 b0 a1 b1 ..., from the first and from the second halves. */
-static inline vec vec_zip_low(vec a, vec b) {
+/* a0 b0 a1 b1 ..., from the first and from the second halves. Zips come in rounds, whose last
+ * argument halves from LANES to 2; only the outcome of all the rounds has to be as here. */
+static inline vec vec_zip_low(vec a, vec b, int) {
     return (vec){a[0], b[0], a[1], b[1]};
 }
 
-static inline vec vec_zip_high(vec a, vec b) {
+static inline vec vec_zip_high(vec a, vec b, int) {
     return (vec){a[2], b[2], a[3], b[3]};
 }
 

@@ -1,0 +1,58 @@
+-- Before C2, S2 leaves out the places that cannot win. `forward` computes them all.
+local inputs = require "spec.support.inputs"
+local parity = require "spec.support.parity"
+local st = require "striate"
+local support = require "spec.support"
+
+local function assert_finds_the_peaks(model, data)
+  local rows = model:encode(data)
+  for i = 1, data.size do
+    support.assert_close(rows[i], model:forward(data:get(i)).C2)
+  end
+end
+
+parity.on_each_device("the search for S2's peaks", function()
+  local data = inputs.pairs(2, 84, 70)
+  for name, changes in pairs {
+    ["a few templates"] = {},
+    ["several blocks of templates"] = { S2 = { templates = 37, size = 5 } },
+    ["sharp tuning"] = { S2 = { sigma = 0.05, mismatch = 0 } },
+    ["broad tuning"] = { S2 = { sigma = 20 } },
+    ["a template of one cell"] = { S1 = { orientations = 3 }, S2 = { size = 1 } },
+    ["sparse templates"] = { S2 = { size = 5, afferents = 40 } },
+    ["wide matching over rows"] = { D2 = { rows = 2, window = 3, range = { -9, 40 } } },
+  } do
+    it("agrees with the whole map for " .. name, function()
+      local model = inputs.model(changes):fit(data, { check = false })
+      assert_finds_the_peaks(model, data)
+      assert_finds_the_peaks(model, data:mono())
+    end)
+  end
+
+  it("agrees with the whole map for sparse templates with depth, and no matching after", function()
+    local s2 = st.S2 { templates = 9, size = 5, afferents = "dominant" }
+    local layers = { st.S1 {}, st.D1 { range = 5 }, st.C1 { scales = 1, stride = 2 }, s2, st.C2 {} }
+    assert_finds_the_peaks(st.model(layers):fit(data), data)
+  end)
+
+  it("takes the first of equal places, in a blank and in a repeating image", function()
+    local stripes = (st.arange(70) % 6):gt(2) * st.ones(84, 1) * 0.5 + 0.2
+    local left = st.stack { st.full({ 84, 70 }, 0.3), stripes }
+    local model = inputs.model({ D2 = { threshold = 0 } }):fit(data)
+    assert_finds_the_peaks(model, st.dataset.tensors(left, left:flip(3)))
+  end)
+
+  it("gives the same bits however the threads share the places", function()
+    local threads = st.threads()
+    finally(function()
+      st.threads(threads)
+    end)
+    local model = inputs.model({ S2 = { templates = 20 } }):fit(data)
+    st.threads(1)
+    local alone = model:encode(data:select { 1 })
+    for count = 2, 5 do
+      st.threads(count)
+      support.assert_identical(model:encode(data:select { 1 }), alone)
+    end
+  end)
+end)
