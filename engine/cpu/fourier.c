@@ -1,30 +1,41 @@
 #include "cpu/fourier.h"
 
 constexpr int CACHE_LINE = 64;
+constexpr int QUARTER = 4;
+static_assert(QUARTER * QUARTER == LONG_ROUND);
 
-/* Swaps the lanes and the places of LANES values, which lie `stride` apart in `source`. */
-ALWAYS_INLINE void transpose(const st_complex *source, int64_t stride, st_complex *target) {
+/* Swaps the lanes and the places of LANES values. `target` may be `source`. */
+ALWAYS_INLINE void transpose(const st_complex *source, st_complex *target) {
     vec re[LANES], im[LANES];
     ST_UNROLL
     for (int i = 0; i < LANES; i++)
-        re[i] = source[i * stride].re;
+        re[i] = source[i].re;
     vec_transpose(re);
     ST_UNROLL
     for (int i = 0; i < LANES; i++)
-        im[i] = source[i * stride].im;
+        im[i] = source[i].im;
     vec_transpose(im);
     ST_UNROLL
     for (int i = 0; i < LANES; i++)
         target[i] = (st_complex){re[i], im[i]};
 }
 
+/* The values of a long round are kept by quarter: 0, 4, 8, 12, then 1, 5, 9, 13, and so on. This
+ * gives the number of the value at a place, and the reverse. */
+static inline int by_quarter(int place) {
+    return place / QUARTER + place % QUARTER * QUARTER;
+}
+
 void spectrum_set_columns(spectrum *target, int left, const strip *columns) {
     for (int index = 0; index < STRIPS; index++) {
-        const int first_row = index / STRIPS_A_SET + index % STRIPS_A_SET * LANES * SHORT_ROUND;
         st_complex rows[LANES];
-        transpose(&columns->at[first_row], SHORT_ROUND, rows);
+        for (int lane = 0; lane < LANES; lane++) {
+            const int number = by_quarter(index % STRIPS_A_SET * LANES + lane);
+            rows[lane] = columns->at[index / STRIPS_A_SET + number * SHORT_ROUND];
+        }
+        transpose(rows, rows);
         for (int x = left; x < left + LANES; x++)
-            target->strips[index].at[x % SHORT_ROUND * LONG_ROUND + x / SHORT_ROUND] =
+            target->strips[index].at[x % SHORT_ROUND * LONG_ROUND + by_quarter(x / SHORT_ROUND)] =
                 rows[x - left];
     }
 }
@@ -41,24 +52,38 @@ ALWAYS_INLINE void store(const st_complex *values, int count, st_complex *target
         target[i * stride] = st_copy(&values[i]);
 }
 
-/* `target` may be `source`. */
-static void first_rounds(const strip *source, strip *target) {
-    for (int first = 0; first < ST_TILE; first += LONG_ROUND) {
-        st_complex values[LONG_ROUND];
-        load(values, LONG_ROUND, &source->at[first], 1);
-        st_first_round(values, LONG_ROUND);
-        store(values, LONG_ROUND, &target->at[first], 1);
+/* A long round does not fit in the registers. So each quarter has a round of its own as soon as it
+ * is loaded, and this joins them: result k goes to strips[k / side].at[first + k % side]. */
+ALWAYS_INLINE void join_quarters(const st_complex quarters[LONG_ROUND], strip *strips, int first,
+                                 int side) {
+    ST_UNROLL
+    for (int k = 0; k < QUARTER; k++) {
+        st_complex values[QUARTER];
+        load(values, QUARTER, &quarters[k], QUARTER);
+        st_round(values, QUARTER, k * SHORT_ROUND, k == 0);
+        ST_UNROLL
+        for (int i = 0; i < QUARTER; i++) {
+            const int result = k + i * QUARTER;
+            strips[result / side].at[first + result % side] = st_copy(&values[i]);
+        }
     }
 }
 
-static void first_rounds_of_product(const strip *a, const strip *b, strip *target) {
+/* Of `source`, times `factor` unless that is nullptr. `target` may be `source`. */
+ALWAYS_INLINE void first_rounds(const strip *source, const strip *factor, strip *target) {
     for (int first = 0; first < ST_TILE; first += LONG_ROUND) {
         st_complex values[LONG_ROUND];
         ST_UNROLL
-        for (int p = 0; p < LONG_ROUND; p++)
-            values[p] = st_product(a->at[first + p], b->at[first + p]);
-        st_first_round(values, LONG_ROUND);
-        store(values, LONG_ROUND, &target->at[first], 1);
+        for (int start = 0; start < LONG_ROUND; start += QUARTER) {
+            ST_UNROLL
+            for (int p = start; p < start + QUARTER; p++) {
+                values[p] = st_copy(&source->at[first + p]);
+                if (factor)
+                    values[p] = st_product(values[p], factor->at[first + p]);
+            }
+            st_first_round(&values[start], QUARTER);
+        }
+        join_quarters(values, target, first, LONG_ROUND);
     }
 }
 
@@ -94,13 +119,13 @@ static void turn_set(strip set[STRIPS_A_SET], int columns, const strip upcoming[
         st_complex values[LONG_ROUND];
         ST_UNROLL
         for (int64_t part = 0; part < STRIPS_A_SET; part++) {
-            transpose(&set[part].at[left], 1, &values[part * LANES]);
+            transpose(&set[part].at[left], &values[part * LANES]);
             prefetch(&upcoming[part].at[left], LANES);
+            ST_UNROLL
+            for (int start = 0; start < LANES; start += QUARTER)
+                st_first_round(&values[part * LANES + start], QUARTER);
         }
-        st_first_round(values, LONG_ROUND);
-        ST_UNROLL
-        for (int64_t part = 0; part < STRIPS_A_SET; part++)
-            store(&values[part * LANES], LANES, &set[part].at[left], 1);
+        join_quarters(values, set, left, LANES);
     }
 }
 
@@ -112,7 +137,7 @@ void start_transform(const spectrum *source, transform_memory *memory) {
     for (int q = 0; q < SHORT_ROUND; q++) {
         for (int part = 0; part < STRIPS_A_SET; part++) {
             strip *rows = &memory->sets[q][part];
-            first_rounds(&source->strips[q * STRIPS_A_SET + part], rows);
+            first_rounds(&source->strips[q * STRIPS_A_SET + part], nullptr, rows);
             second_rounds(rows);
         }
         turn_set(memory->sets[q], ST_TILE, set_after(source, q));
@@ -126,10 +151,10 @@ void start_transform_of_products(const spectrum *a, const spectrum *b, int count
             const int index = q * STRIPS_A_SET + part;
             strip *rows = &memory->sets[q][part];
             if (count == 1) {
-                first_rounds_of_product(&a->strips[index], &b->strips[index], rows);
+                first_rounds(&a->strips[index], &b->strips[index], rows);
             } else {
                 sum_products(a, b, count, index, rows);
-                first_rounds(rows, rows);
+                first_rounds(rows, nullptr, rows);
             }
             second_rounds(rows);
         }
