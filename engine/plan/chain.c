@@ -2,24 +2,39 @@
 
 #include "core/tensor.h"
 
-st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_chain **chain) {
+/* A chain of the layers of `start`, and then of `rest`. */
+static st_status join(st_layers start, st_layer *const *rest, int rest_count, st_device device,
+                      st_chain **chain) {
     const st_backend *backend;
     ST_TRY(st_backend_of(device, &backend));
     ST_ARENA(memory, &st_host_heap);
+    const int count = start.count + rest_count;
     st_chain *made = st_arena_take(&memory, 1, sizeof *made);
     st_layer **kept = (st_layer **)st_arena_take(&memory, count, sizeof(st_layer *));
     ST_TRY(memory.status);
     for (int i = 0; i < count; i++)
-        kept[i] = st_layer_retain(layers[i]);
+        kept[i] = st_layer_retain(i < start.count ? start.layer[i] : rest[i - start.count]);
     *made = (st_chain){
         .layers = {kept, count},
         .device = device,
         .backend = backend,
         .memory = memory,
+        .trunk_layers = start.count,
     };
     memory.blocks = nullptr;
     *chain = made;
     return ST_OK;
+}
+
+st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_chain **chain) {
+    return join((st_layers){}, layers, count, device, chain);
+}
+
+st_status st_chain_add_branch(st_chain *chain, st_layer *const *layers, int count) {
+    st_chain **end = &chain->branches;
+    while (*end)
+        end = &(*end)->next_branch;
+    return join(chain->layers, layers, count, chain->device, end);
 }
 
 static void close_plans(st_chain *chain) {
@@ -30,6 +45,8 @@ static void close_plans(st_chain *chain) {
 void st_chain_free(st_chain *chain) {
     if (!chain)
         return;
+    st_chain_free(chain->branches);
+    st_chain_free(chain->next_branch);
     close_plans(chain);
     for (int i = 0; i < chain->layers.count; i++)
         st_layer_free(chain->layers.layer[i]);
@@ -38,6 +55,8 @@ void st_chain_free(st_chain *chain) {
 }
 
 st_status st_chain_open_plans(st_chain *chain) {
+    for (st_chain *branch = chain->branches; branch; branch = branch->next_branch)
+        ST_TRY(st_chain_open_plans(branch));
     const int threads = st_threads();
     if (chain->plan_count >= threads)
         return ST_OK;
@@ -46,7 +65,8 @@ st_status st_chain_open_plans(st_chain *chain) {
     chain->plans = st_arena_take(&chain->memory, threads, sizeof *chain->plans);
     ST_TRY(chain->memory.status);
     for (; chain->plan_count < threads; chain->plan_count++)
-        ST_TRY(st_plan_open(chain->layers, chain->backend, &chain->plans[chain->plan_count]));
+        ST_TRY(st_plan_open(chain->layers, chain->trunk_layers, chain->backend,
+                            &chain->plans[chain->plan_count]));
     return ST_OK;
 }
 
@@ -63,7 +83,8 @@ st_status st_chain_inspect(const st_chain *chain, st_arena *scratch, const float
 }
 
 st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, int findings) {
-    const char *label = chain->layers.count > 0 ? chain->layers.layer[0]->label : "sampling";
+    const st_layers layers = chain->branches ? chain->branches->layers : chain->layers;
+    const char *label = layers.count > 0 ? layers.layer[0]->label : "sampling";
     if (findings & ST_FOUND_NOT_FINITE)
         return ST_FAIL(ST_INVALID, "%s: its input has values that are not finite (NaN or infinity)",
                        label);
@@ -72,6 +93,8 @@ st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, 
                        label, ST_LARGEST_INPUT);
     if (!(findings & ST_FOUND_NEGATIVE))
         return ST_OK;
+    for (const st_chain *branch = chain->branches; branch; branch = branch->next_branch)
+        ST_TRY(st_chain_check_findings(branch, input, findings));
     st_shape shape = *input;
     shape.is_signed = true;
     return st_layers_shape(chain->layers, &shape, &shape);

@@ -10,6 +10,11 @@ struct st_chain {
     st_plan *plans; /* one for each thread, as each may be at an image of another size */
     int plan_count;
     st_arena memory; /* holds the chain itself */
+
+    /* A branch is a chain that starts with its trunk's layers. So it checks shapes and signs from
+     * the image on, though it runs only its own. */
+    st_chain *branches, *next_branch;
+    int trunk_layers;
 };
 
 /* Makes sure that every thread has a plan. */

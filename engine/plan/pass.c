@@ -192,7 +192,7 @@ static st_status run_group(const st_pass *pass, const item_group *group, double 
 }
 
 static int account_count(const st_pass *pass) {
-    return 1 + pass->chain->layers.count;
+    return 1 + pass->chain->layers.count + (pass->chain->branches != nullptr);
 }
 
 static st_status take_share(const void *job, int64_t index, void *) {

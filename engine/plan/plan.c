@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-st_status st_plan_open(st_layers layers, const st_backend *backend, st_plan *plan) {
+st_status st_plan_open(st_layers layers, int first, const st_backend *backend, st_plan *plan) {
     st_arena memory = {.heap = &st_host_heap};
     st_step *steps = st_arena_take(&memory, layers.count, sizeof *steps);
     ST_TRY(memory.status);
@@ -12,7 +12,13 @@ st_status st_plan_open(st_layers layers, const st_backend *backend, st_plan *pla
             .host_memory = {.heap = &st_host_heap},
             .device_memory = {.heap = backend->hardware->heap},
         };
-    *plan = (st_plan){.layers = layers, .backend = backend, .steps = steps, .memory = memory};
+    *plan = (st_plan){
+        .layers = layers,
+        .backend = backend,
+        .steps = steps,
+        .first = first,
+        .memory = memory,
+    };
     return ST_OK;
 }
 
@@ -81,9 +87,9 @@ static int first_step_in_slabs(const st_plan *plan) {
     if (plan->output.levels > 0)
         return count;
     int first = count - 1;
-    while (first >= 0 && plan->steps[first].layer->class->features == ST_KEEPS_FEATURES)
+    while (first >= plan->first && plan->steps[first].layer->class->features == ST_KEEPS_FEATURES)
         first--;
-    const bool has_maker = first >= 0 && !plan->steps[first].fused &&
+    const bool has_maker = first >= plan->first && !plan->steps[first].fused &&
                            plan->steps[first].layer->class->features == ST_MAKES_FEATURES;
     return has_maker ? first : count;
 }
@@ -104,7 +110,8 @@ static st_status shape_steps(st_plan *plan, const st_shape *input) {
 }
 
 static st_status prepare_steps(st_plan *plan) {
-    for (st_step *step = plan->steps; step < plan->steps + plan->layers.count; step++) {
+    for (int i = plan->first; i < plan->layers.count; i++) {
+        st_step *step = &plan->steps[i];
         if (step->tables || !step->layer->class->prepare)
             continue;
         const st_status status = step->layer->class->prepare(step);
@@ -124,9 +131,11 @@ st_status st_plan_update(st_plan *plan, const st_shape *input) {
     plan->input = *input;
     ST_TRY(st_layers_shape(plan->layers, input, &plan->output));
     ST_TRY(shape_steps(plan, input));
-    plan_disparity(plan->steps, plan->layers.count);
-    plan_fusion(plan->steps, plan->layers.count);
-    find_readers(plan->steps, plan->layers.count);
+    st_step *own = plan->steps + plan->first;
+    const int count = plan->layers.count - plan->first;
+    plan_disparity(own, count);
+    plan_fusion(own, count);
+    find_readers(own, count);
     plan->first_in_slabs = first_step_in_slabs(plan);
     ST_TRY(prepare_steps(plan));
     plan->is_ready = true;

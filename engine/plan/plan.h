@@ -10,6 +10,7 @@ typedef struct {
     st_layers layers;
     const st_backend *backend;
     st_step *steps; /* one a layer */
+    int first;      /* the steps before this one are left to another plan, which gives their map */
     bool is_ready;
     st_shape input, output;
     int first_in_slabs; /* the step from which on maps are made in slabs; or the count of steps */
@@ -17,7 +18,7 @@ typedef struct {
 } st_plan;
 
 /* Sets up a plan that is not yet for any size. It borrows the layers. */
-st_status st_plan_open(st_layers layers, const st_backend *backend, st_plan *plan);
+st_status st_plan_open(st_layers layers, int first, const st_backend *backend, st_plan *plan);
 void st_plan_close(st_plan *plan);
 
 /* Makes the plan fit `input`. Steps whose own input stays the same keep their tables. */
@@ -29,5 +30,6 @@ int64_t st_plan_bytes_per_image(const st_plan *plan);
 /* How many images are best run at once. */
 int st_plan_batch_size(const st_plan *plan);
 
-/* Leaves the last map in `output`, with its memory from the run's scratch, or fills its rows. */
+/* Takes the input of step `first`. Leaves the last map in `output`, with its memory from the run's
+ * scratch, or fills its rows. */
 st_status st_plan_run(const st_plan *plan, st_run *run, const st_map *input, st_map *output);

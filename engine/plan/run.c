@@ -71,7 +71,7 @@ st_status st_plan_run(const st_plan *plan, st_run *run, const st_map *input, st_
     const int count = plan->layers.count;
     const int whole = plan->first_in_slabs;
     *output = *input;
-    ST_TRY(run_steps(plan->steps, whole, run, nullptr, output));
+    ST_TRY(run_steps(plan->steps + plan->first, whole - plan->first, run, nullptr, output));
     if (whole < count)
         ST_TRY(run_in_slabs(plan->steps + whole, count - whole, run, output));
     if (count == 0 || !plan->steps[count - 1].layer->class->finish)

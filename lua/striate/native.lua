@@ -14,13 +14,15 @@ local native = {}
 native.C = C
 
 -- Lua's collector cannot see the engine's memory, so it is run by the engine's count of bytes.
-local LEAST_THRESHOLD = 256 * 2 ^ 20
+local LEAST_THRESHOLD = 128 * 2 ^ 20 -- less than the engine keeps for reuse, so no page is new
+local BYTES_A_LUA_BYTE = 8 -- a collection takes longer the more Lua itself holds
 local LARGE_ALLOCATION = 64 * 2 ^ 20
 local threshold = LEAST_THRESHOLD
 
 local function collect()
   collectgarbage()
-  threshold = math.max(LEAST_THRESHOLD, 2 * tonumber(C.st_memory_live()))
+  local live, in_lua = tonumber(C.st_memory_live()), 1024 * collectgarbage "count"
+  threshold = math.max(LEAST_THRESHOLD, 2 * live, BYTES_A_LUA_BYTE * in_lua)
 end
 
 ---Frees dropped tensors ahead of a large allocation.
@@ -58,6 +60,23 @@ function native.call(name, ...)
   end
 end
 
+---The objects are adopted even after a failure, as Ctrl-C may come once they are made.
+---@param type_name string
+---@param slots ffi.cdata*
+---@param count integer
+---@param succeeded boolean
+---@param message? string
+---@return ffi.cdata*[] handles that the collector frees
+local function adopt(type_name, slots, count, succeeded, message)
+  local handles = {}
+  for i = 1, count do
+    if slots[i - 1] ~= nil then
+      handles[i] = ffi.gc(slots[i - 1], C[type_name .. "_free"])
+    end
+  end
+  return succeeded and handles or error(message, 0)
+end
+
 ---Calls a function whose last `count` parameters receive new objects of one type.
 ---@param type_name string such as "st_tensor", which `st_tensor_free` must free
 ---@param count integer
@@ -70,18 +89,21 @@ function native.create_several(type_name, count, name, ...)
   for i = 1, count do
     arguments[given + i] = slots + (i - 1)
   end
-  -- The objects are adopted even after a failure, as Ctrl-C may come once they are made.
   local succeeded, message = pcall(native.call, name, unpack(arguments, 1, given + count))
-  local handles = {}
-  for i = 1, count do
-    if slots[i - 1] ~= nil then
-      handles[i] = ffi.gc(slots[i - 1], C[type_name .. "_free"])
-    end
-  end
-  if not succeeded then
-    error(message, 0)
-  end
-  return unpack(handles, 1, count)
+  return unpack(adopt(type_name, slots, count, succeeded, message), 1, count)
+end
+
+---Calls a function whose last parameter is an array that receives `count` new objects.
+---@param type_name string
+---@param count integer
+---@param name string
+---@param ... any
+---@return ffi.cdata*[]
+function native.create_list(type_name, count, name, ...)
+  local given, arguments = select("#", ...), { ... }
+  local slots = ffi.new(type_name .. " *[?]", count)
+  arguments[given + 1] = slots
+  return adopt(type_name, slots, count, pcall(native.call, name, unpack(arguments, 1, given + 1)))
 end
 
 ---Calls a function whose last parameter receives a new object.

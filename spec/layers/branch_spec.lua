@@ -24,6 +24,35 @@ parity.on_each_device("Branch", function()
     )
   end)
 
+  it("gives the same bits in batches as one image at a time, which a Lua layer forces", function()
+    local same = st.Lambda {
+      function(activity)
+        return activity
+      end,
+    }
+    local d1, templates = st.D1 { range = 5 }, st.S2 { activity = st.rand({ 3, 4, 2, 2 }, 1) }
+    local branch = st.Branch {
+      { c1, templates, st.D2 {}, st.C2 {}, st.Normalize {} },
+      { st.Branch { { st.Population {} }, { c1 } } },
+    }
+    support.assert_identical(encoded { s1, d1, branch }, encoded { same, s1, d1, branch })
+  end)
+
+  it("may come first", function()
+    local apart = st.cat({ encoded { s1, st.C2 {} }, encoded { c1 } }, 2)
+    support.assert_identical(encoded { st.Branch { { s1, st.C2 {} }, { c1 } } }, apart)
+  end)
+
+  it("refuses an image that only one of its chains cannot take", function()
+    local model = st.model { c1, st.Branch { { st.C2 {} }, { s1, st.C2 {} } } }
+    support.assert_refused(function()
+      model:encode(st.rand({ 3, 40, 40 }, 1) - 2)
+    end, "S1 (branch 2, layer 1)", "negative")
+    support.assert_refused(function()
+      model:encode(st.rand({ 3, 12, 12 }, 1))
+    end, "S1 (branch 2, layer 1)", "does not fit")
+  end)
+
   it("takes vectors too", function()
     local rows = st.rand({ 9, 4 }, 1):to(st.device())
     local model = st.model { st.Branch { { st.Normalize {} }, { st.PCA { dims = 2 } } } }

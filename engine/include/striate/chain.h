@@ -51,6 +51,10 @@ typedef struct st_chain st_chain;
 st_status st_chain_new(st_layer *const *layers, int count, st_device device, st_chain **chain);
 void st_chain_free(st_chain *chain);
 
+/* Adds layers that go on from the chain's last map to a vector. A chain that has branches encodes
+ * to their vectors, and makes the map that they share only once. */
+st_status st_chain_add_branch(st_chain *chain, st_layer *const *layers, int count);
+
 /* Stands for any pair: its sides are as large as need be, and its features are not yet known. */
 st_status st_shape_of_any_pair(st_shape *shape);
 
@@ -64,11 +68,12 @@ st_status st_chain_apply(st_chain *chain, const st_shape *shape, const st_tensor
                          const st_tensor *disparity, double *seconds, st_shape *result_shape,
                          st_tensor **result_activity, st_tensor **result_disparity);
 
-/* The length of the vector that the chain gives for the first item of a dataset. */
+/* How many values the chain, or all its branches together, give for the first item of a dataset. */
 st_status st_chain_length(const st_chain *chain, const st_dataset *data, int64_t *length);
 
-/* The vectors of `count` items from `first` on, as rows on the chain's device. Unless `seconds` is
- * NULL, the time spent in reading and then in each layer is added to its entries. */
+/* The vectors of `count` items from `first` on, as rows on the chain's device: one tensor, or one
+ * for each branch. Unless `seconds` is NULL, the time spent in reading, in each layer and then in
+ * any branches is added to its entries. */
 st_status st_chain_encode(st_chain *chain, const st_dataset *data, int64_t first, int64_t count,
                           double *seconds, st_tensor **rows);
 

@@ -7,21 +7,31 @@ local runtime = require "striate.runtime"
 
 ---@class striate.Chain
 ---@field handle ffi.cdata*
+---@field branches? striate.Layer[][]
 local Chain = {}
 Chain.__index = Chain
 
 ---@param layers striate.Layer[]
----@param device striate.Device
----@return striate.Chain
-function Chain.new(layers, device)
+---@return ffi.cdata* pointers which the collector does not see through, so keep `layers` in use
+local function pointers_to(layers)
   local pointers = ffi.new("st_layer *[?]", #layers)
   for i, item in ipairs(layers) do
     pointers[i - 1] = item:engine_layer()
   end
-  local handle =
-    native.create("st_chain", "st_chain_new", pointers, #layers, runtime.device_code(device))
-  -- The collector does not see through `pointers`, so `layers` must be in use until here.
-  return setmetatable({ handle = handle, layers = layers }, Chain)
+  return pointers
+end
+
+---@param layers striate.Layer[]
+---@param device striate.Device
+---@param branches? striate.Layer[][] that each go on from the last map to a vector
+---@return striate.Chain
+function Chain.new(layers, device, branches)
+  local code = runtime.device_code(device)
+  local handle = native.create("st_chain", "st_chain_new", pointers_to(layers), #layers, code)
+  for _, branch in ipairs(branches or {}) do
+    native.call("st_chain_add_branch", handle, pointers_to(branch), #branch)
+  end
+  return setmetatable({ handle = handle, layers = layers, branches = branches }, Chain)
 end
 
 ---@param input any an `st_shape`
@@ -56,7 +66,7 @@ function Chain:apply(map, flow, seconds)
   return Map.wrap(shape, Tensor.wrap(activity), disparity and Tensor.wrap(disparity), flow)
 end
 
----The length of the vector of a dataset's first item.
+---The length of all the vectors of a dataset's first item.
 ---@param data striate.Dataset
 ---@return integer
 function Chain:length(data)
@@ -67,9 +77,16 @@ end
 ---@param first integer
 ---@param count integer
 ---@param seconds? ffi.cdata* doubles, to which the time of reading and of each layer is added
----@return striate.Tensor rows
+---@return striate.Tensor[] rows of each branch, or else of the chain itself
 function Chain:encode(data, first, count, seconds)
-  return Tensor.result("st_chain_encode", self, data, first - 1, count, seconds)
+  local ends = self.branches and #self.branches or 1
+  local handles =
+    native.create_list("st_tensor", ends, "st_chain_encode", self, data, first - 1, count, seconds)
+  local rows = {}
+  for k, handle in ipairs(handles) do
+    rows[k] = Tensor.wrap(handle)
+  end
+  return rows
 end
 
 return Chain

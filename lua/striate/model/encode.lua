@@ -92,28 +92,32 @@ function encode.check_alike(leaves, model_leaves, data, index)
   end
 end
 
----The rows of the last map layer, from the leaves of some items. Vector layers within branches thus
----work on many rows at once.
+---The rows of the last map layer. Vector layers within branches thus work on many rows at once.
+---@param pipeline striate.Pipeline
+---@param leaf_rows striate.Tensor[] in the order of the leaves; the list is used up
+---@return striate.Tensor
+local function join(pipeline, leaf_rows)
+  local parts = {}
+  for k, path in ipairs(pipeline:paths(pipeline.map_layers)) do
+    parts[k] = encode.transform(path, join(path, leaf_rows), path.map_layers + 1)
+  end
+  return #parts > 0 and create.cat(parts, 2) or table.remove(leaf_rows, 1)
+end
+
+---The same from the leaves of some items.
 ---@param pipeline striate.Pipeline
 ---@param items striate.Leaf[][]
 ---@return striate.Tensor
 function encode.join_leaves(pipeline, items)
-  local taken = 0
-  local function join(path)
-    local parts, last = {}, path.map_layers
-    for k, inner in ipairs(path:paths(last)) do
-      parts[k] = encode.transform(inner, join(inner), inner.map_layers + 1)
-    end
-    if #parts > 0 then
-      return create.cat(parts, 2)
-    end
-    taken = taken + 1
+  local leaf_rows = {}
+  for k in ipairs(items[1]) do
+    local vectors = {}
     for i, leaves in ipairs(items) do
-      parts[i] = leaves[taken].vector
+      vectors[i] = leaves[k].vector
     end
-    return create.stack(parts)
+    leaf_rows[k] = create.stack(vectors)
   end
-  return join(pipeline)
+  return join(pipeline, leaf_rows)
 end
 
 ---@param leaves striate.Leaf[]
@@ -162,10 +166,10 @@ end
 ---@param seconds? ffi.cdata*
 ---@return fun(): striate.Tensor?
 local function blocks_in_engine(pipeline, data, seconds)
-  local chain, block, done = pipeline:chain(1, pipeline.map_layers), data.size, 0
+  local chain, block, done = assert(pipeline:whole_chain()), data.size, 0
   if data.size > 1 then
     local row_bytes = 4 * chain:length(data)
-    if #pipeline.layers > pipeline.map_layers then
+    if chain.branches or #pipeline.layers > pipeline.map_layers then
       block = math.min(block, math.max(math.floor(BLOCK_BYTES / row_bytes), runtime.threads()))
     end
     native.make_room(block * row_bytes)
@@ -173,7 +177,13 @@ local function blocks_in_engine(pipeline, data, seconds)
   return function()
     local first, count = done + 1, math.min(block, data.size - done)
     done = done + count
-    return count > 0 and chain:encode(data, first, count, seconds) or nil
+    if count == 0 then
+      return nil
+    end
+    local leaf_rows, start = chain:encode(data, first, count, seconds), runtime.clock()
+    local rows = join(pipeline, leaf_rows)
+    stream.charge(pipeline, seconds, pipeline.map_layers, start)
+    return rows
   end
 end
 
@@ -182,9 +192,9 @@ end
 ---@param seconds? ffi.cdata*
 ---@return striate.Tensor
 local function rows_of_images(pipeline, input, seconds)
-  local is_native = pipeline:end_of_chain(1) == pipeline.map_layers
+  local blocks = pipeline:whole_chain() and blocks_in_engine or blocks_by_item
   local result, done = nil, 0
-  for block in (is_native and blocks_in_engine or blocks_by_item)(pipeline, input, seconds) do
+  for block in blocks(pipeline, input, seconds) do
     local rows = encode.transform(pipeline, block, pipeline.map_layers + 1, seconds)
     local count = rows:size(1)
     if count == input.size then

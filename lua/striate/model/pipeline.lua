@@ -155,6 +155,35 @@ function Pipeline:chain(first, last)
   end)
 end
 
+---Adds the runs of the engine's layers that lead from a Branch to its vectors.
+---@param pipeline striate.Pipeline
+---@param index integer of the Branch
+---@param runs striate.Layer[][]
+---@return boolean whether that is all that the Branch does to maps
+local function add_branches(pipeline, index, runs)
+  for _, path in ipairs(pipeline:paths(index)) do
+    if path:end_of_chain(index) == path.map_layers then
+      runs[#runs + 1] = { unpack(path.layers, index, path.map_layers) }
+    elseif not (path.layers[index].branches and add_branches(path, index, runs)) then
+      return false
+    end
+  end
+  return true
+end
+
+---All the map layers as one chain, which has branches if they end in a Branch.
+---@return striate.Chain? chain nil if Lua has to step in
+function Pipeline:whole_chain()
+  local last, runs = self:end_of_chain(1), {}
+  if last == self.map_layers then
+    return self:chain(1, last)
+  elseif self.layers[last + 1].branches and add_branches(self, last + 1, runs) then
+    return self:keep("branched chain", function()
+      return Chain.new({ unpack(self.layers, 1, last) }, self.device, runs)
+    end)
+  end
+end
+
 function Pipeline:check_fitted()
   for _, item in ipairs(self.layers) do
     local unfitted = item:unfitted_part()

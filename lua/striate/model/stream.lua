@@ -1,4 +1,4 @@
----Takes images through a pipeline one at a time, as layers in Lua and branches need them.
+---Takes images through a pipeline one at a time, as layers in Lua need them.
 local Map = require "striate.map"
 local errors = require "striate.errors"
 local runtime = require "striate.runtime"
