@@ -1,4 +1,5 @@
 ---Timing and its report. scripts/peers/harness.py times by the same rule.
+local lfs = require "lfs"
 local st = require "striate"
 
 local measure = {}
@@ -24,6 +25,9 @@ end
 ---@param seconds number
 ---@return string
 local function show(seconds)
+  if seconds < 1e-4 then
+    return ("%.3g us"):format(1e6 * seconds)
+  end
   return seconds >= 1 and ("%.2f s"):format(seconds) or ("%.3g ms"):format(1000 * seconds)
 end
 
@@ -41,6 +45,35 @@ function measure.report(title, seconds, peer)
     )
   end
   print(line)
+end
+
+---Times work on `count` items, and reports the time of one.
+---@param title string
+---@param count integer
+---@param work function
+function measure.report_each(title, count, work)
+  measure.report(title, measure.best(work) / count)
+end
+
+---@param text string
+---@return string word that a shell reads as `text`
+function measure.quote(text)
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
+end
+
+---Calls `work` with a folder that is removed afterwards.
+---@generic T
+---@param work fun(folder: string): T?
+---@return T
+function measure.in_folder(work)
+  local folder = os.tmpname()
+  assert(os.remove(folder) and lfs.mkdir(folder))
+  local succeeded, result = pcall(work, folder)
+  os.execute("rm -r " .. measure.quote(folder))
+  if not succeeded then
+    error(result, 0)
+  end
+  return result
 end
 
 return measure

@@ -1,7 +1,9 @@
 ---Runs the programs in scripts/peers on the very arrays that Striate was timed on.
 local cjson = require "cjson"
-local lfs = require "lfs"
+local measure = require "measure"
 local st = require "striate"
+
+local quote = measure.quote
 
 local peers = {}
 
@@ -11,22 +13,12 @@ local FOLDER = debug.getinfo(1, "S").source:match "^@(.-)peers%.lua$" .. "../pee
 ---@field seconds number
 ---@field method string
 
----@param text string
----@return string word that a shell reads as `text`
-local function quote(text)
-  return "'" .. text:gsub("'", [['\'']]) .. "'"
-end
-
 ---@param settings bench.Settings
 ---@param program string
 ---@param arrays table<string, striate.Tensor>
----@return table<string, bench.PeerTime> times by name; none if Python lacks the peer's packages
-function peers.run(settings, program, arrays)
-  if settings.no_peers then
-    return {}
-  end
-  local folder = os.tmpname()
-  assert(os.remove(folder) and lfs.mkdir(folder))
+---@param folder string
+---@return string output
+local function run_in(settings, program, arrays, folder)
   for name, array in pairs(arrays) do
     st.save(("%s/%s.npy"):format(folder, name), array)
   end
@@ -42,10 +34,20 @@ function peers.run(settings, program, arrays)
   local pipe = assert(io.popen(command))
   local output = pipe:read "*a"
   pipe:close()
-  for name in pairs(arrays) do
-    os.remove(("%s/%s.npy"):format(folder, name))
+  return output
+end
+
+---@param settings bench.Settings
+---@param program string
+---@param arrays table<string, striate.Tensor>
+---@return table<string, bench.PeerTime> times by name; none if Python lacks the peer's packages
+function peers.run(settings, program, arrays)
+  if settings.no_peers then
+    return {}
   end
-  lfs.rmdir(folder)
+  local output = measure.in_folder(function(folder)
+    return run_in(settings, program, arrays, folder)
+  end)
   if output == "" then
     io.stderr:write(("The %s peer gave no time.\n"):format(program))
     return {}

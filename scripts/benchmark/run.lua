@@ -4,15 +4,24 @@ local scenes = require "scenes"
 local st = require "striate"
 local stereo = require "stereo"
 
-local NAMES = { "stereo", "dictionary", "population", "ica", "lle", "splits" }
 local PARTS = {
-  stereo = stereo.default,
-  dictionary = stereo.large_dictionary,
-  population = scenes.population,
-  ica = scenes.ica,
-  lle = scenes.lle,
-  splits = stereo.splits,
+  { "stereo", stereo.default },
+  { "dictionary", stereo.large_dictionary },
+  { "classic", require "classic" },
+  { "population", scenes.population },
+  { "ica", scenes.ica },
+  { "lle", scenes.lle },
+  { "splits", stereo.splits },
+  { "kernels", require "kernels" },
+  { "interfaces", require "interfaces" },
+  { "files", require "files" },
+  { "variants", require "variants" },
+  { "tensors", require "tensors" },
 }
+local NAMES, RUNS = {}, {}
+for i, part in ipairs(PARTS) do
+  NAMES[i], RUNS[part[1]] = part[1], part[2]
+end
 
 local parser = argparse("scripts/bench", "Times Striate beside PyTorch and scikit-learn.")
 parser:argument("parts", "What to time (default: all)."):args("*"):choices(NAMES)
@@ -45,5 +54,5 @@ print(
   ("Striate %s on %s (%s), %d threads"):format(st.version, st.device(), st.hardware(), st.threads())
 )
 for _, name in ipairs(#settings.parts > 0 and settings.parts or NAMES) do
-  PARTS[name](settings)
+  RUNS[name](settings)
 end

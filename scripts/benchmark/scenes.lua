@@ -5,19 +5,20 @@ local st = require "striate"
 
 local scenes = {}
 
-local SIDE, FILTERS, FILTER_SIZE = 128, 384, 20
+local SHAPE, FILTERS, FILTER_SIZE = { 128, 128 }, 384, 20
 
----The scenes at the model's size; with `most`, no more than that many, evenly spread.
+---The scenes at one size; with `most`, no more than that many, evenly spread.
 ---@param settings bench.Settings
+---@param shape integer[]
 ---@param most? integer
 ---@return striate.Tensor images on the device
-local function read_images(settings, most)
+function scenes.images(settings, shape, most)
   local data = settings.scenes and st.dataset.folder(settings.scenes)
     or st.stimuli.leaves { count = 960 }
   local step = math.ceil(data.size / (most or data.size))
   local chosen = data:select(st.arange(1, data.size, step))
-  local base = st.model { st.Pyramid { size = { SIDE, SIDE }, levels = 1 } }
-  return base:encode(chosen):reshape(chosen.size, SIDE, SIDE)
+  local base = st.model { st.Pyramid { size = shape, levels = 1 } }
+  return base:encode(chosen):reshape(chosen.size, shape[1], shape[2])
 end
 
 ---@param images striate.Tensor
@@ -29,7 +30,7 @@ end
 
 ---@param settings bench.Settings
 function scenes.population(settings)
-  local images = read_images(settings, settings.device == "cuda" and 1024 or 32)
+  local images = scenes.images(settings, SHAPE, settings.device == "cuda" and 1024 or 32)
   local model = population_model(images)
   local seconds = measure.best(function()
     model:encode(images):to "cpu"
@@ -42,7 +43,7 @@ end
 
 ---@param settings bench.Settings
 function scenes.ica(settings)
-  local images = read_images(settings)
+  local images = scenes.images(settings, SHAPE)
   local model = st.model { st.ICA { filters = FILTERS, size = FILTER_SIZE } }
   local seconds = measure.once(function()
     model:fit(images)
@@ -53,7 +54,7 @@ end
 
 ---@param settings bench.Settings
 function scenes.lle(settings)
-  local images = read_images(settings)
+  local images = scenes.images(settings, SHAPE)
   local rows = population_model(images):encode(images)
   local seconds = measure.best(function()
     st.model({ st.LLE {} }):fit_encode(rows)

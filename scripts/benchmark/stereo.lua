@@ -8,18 +8,20 @@ local stereo = {}
 local SIDE = 256
 local SINGLE_PAIRS = 16
 
----`count` pairs at the base's size, going round the dataset as often as it takes.
+---`count` square pairs, going round the dataset as often as it takes.
 ---@param data striate.Dataset
 ---@param count integer
----@return striate.Tensor left, striate.Tensor right
-local function stack(data, count)
-  local left, right = st.zeros(count, SIDE, SIDE), st.zeros(count, SIDE, SIDE)
+---@param side? integer that of the base, if left out
+---@return striate.Dataset pairs, striate.Tensor left, striate.Tensor right
+function stereo.stack(data, count, side)
+  side = side or SIDE
+  local left, right = st.zeros(count, side, side), st.zeros(count, side, side)
   for i = 1, count do
     local left_image, right_image = data:get((i - 1) % data.size + 1)
-    left[i]:copy(st.image.resize(left_image, SIDE, SIDE))
-    right[i]:copy(st.image.resize(assert(right_image), SIDE, SIDE))
+    left[i]:copy(st.image.resize(left_image, side, side))
+    right[i]:copy(st.image.resize(assert(right_image), side, side))
   end
-  return left, right
+  return st.dataset.tensors(left, right), left, right
 end
 
 ---@param settings bench.Settings
@@ -28,8 +30,7 @@ end
 ---@param dictionary table S2's options
 local function time_pairs(settings, title, source, dictionary)
   local count = settings.device == "cuda" and 256 or SINGLE_PAIRS
-  local left, right = stack(source, count)
-  local on_host = st.dataset.tensors(left, right)
+  local on_host, left, right = stereo.stack(source, count)
   local data = on_host:cache(settings.device)
   local model =
     st.model { st.Pyramid {}, st.S1 {}, st.D1 {}, st.C1 {}, st.S2(dictionary), st.D2 {}, st.C2 {} }

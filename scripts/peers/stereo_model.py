@@ -8,13 +8,10 @@ import math
 import torch
 from torch.nn import functional
 
-SIDE, LEVELS, GABOR_SIZE, STRIDE, RANGE = 256, 10, 11, 5, 10
+from geometry import GABOR_SIZE, SLACK, STRIDE, gabor_filters, positions
+
+SIDE, LEVELS, RANGE = 256, 10, 10
 SPACINGS = [2 ** (level / 4) for level in range(LEVELS)]
-SLACK = 1e-6
-
-
-def positions(count, spacing):
-    return (torch.arange(count, dtype=torch.float64) - (count - 1) / 2) * spacing
 
 
 def shrinking_matrix(spacing):
@@ -25,16 +22,8 @@ def shrinking_matrix(spacing):
 
 def filter_bank():
     """Four Gabors, and a box that measures luminance."""
-    x = positions(GABOR_SIZE, 1)
-    y = x[:, None]
-    angles = torch.arange(4).view(4, 1, 1) * math.pi / 4
-    across, along = x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos()
-    envelope = torch.exp((across**2 + 0.09 * along**2) / (-2 * 4.5128**2))
-    disc = x**2 + y**2 <= GABOR_SIZE**2 / 4
-    waves = (disc * envelope * torch.cos(2 * math.pi / 5.641 * across)).flatten(1)
-    gabors = functional.normalize(waves - waves.mean(1, keepdim=True))
-    box = torch.full_like(gabors[:1], 1 / GABOR_SIZE)
-    return torch.cat([gabors, box]).view(5, 1, GABOR_SIZE, GABOR_SIZE).float()
+    gabors = gabor_filters(4)
+    return torch.cat([gabors, torch.full_like(gabors[:1], 1 / GABOR_SIZE)])
 
 
 def coarse_cells(blocks, spacing, side, coarse_spacing):

@@ -1,0 +1,69 @@
+---One job through each interface, as a whole process: start, read pairs from PNG files, fit the stereo
+---model, encode them, and write the rows as text. It is timed at one size and at ten times that.
+local lfs = require "lfs"
+local measure = require "measure"
+local st = require "striate"
+
+local quote = measure.quote
+
+local ROOT = debug.getinfo(1, "S").source:match "^@(.-)interfaces%.lua$" .. "../../"
+local COMMAND = assert(lfs.symlinkattributes("/proc/self/exe", "target")) --[[@as string]]
+local BUILD = COMMAND:match "^(.*)/"
+
+local SCRIPT = [[local data = st.dataset.stereo "pairs"
+st.save("rows.csv", st.presets.stereo({}):fit_encode(data))]]
+
+---@param folder string
+---@param count integer
+local function write_pairs(folder, count)
+  local solids = st.stimuli.solids { count = count / 2 }
+  lfs.mkdir(folder)
+  for i = 1, count do
+    local left, right = solids:get(i)
+    st.image.write(("%s/%d_left.png"):format(folder, i), left)
+    st.image.write(("%s/%d_right.png"):format(folder, i), assert(right))
+  end
+end
+
+---@param folder string
+---@param title string
+---@param command string
+local function time_command(folder, title, command)
+  local line = ("cd %s && rm -f rows.csv && env time -f %%M -o peak %s > printed"):format(
+    quote(folder),
+    command
+  )
+  local seconds = measure.best(function()
+    assert(os.execute(line) == 0, command)
+  end)
+  local kilobytes = io.lines(folder .. "/peak")()
+  measure.report(("%s (%.0f MB)"):format(title, kilobytes / 1000), seconds)
+end
+
+---@param folder string
+local function time_interfaces(folder)
+  local striate = quote(COMMAND)
+  local compile = ("cc -O2 %s -I%s -L%s -lstriate -Wl,-rpath,%s -o %s"):format(
+    quote(ROOT .. "examples/c/encode.c"),
+    quote(ROOT .. "engine/include"),
+    quote(BUILD),
+    quote(BUILD),
+    quote(folder .. "/encode")
+  )
+  assert(os.execute(compile) == 0, compile)
+  time_command(folder, "Starting the command", striate .. " -e 'print(1)'")
+  for _, count in ipairs { 100, 1000 } do
+    write_pairs(folder .. "/pairs", count)
+    time_command(folder, count .. " pairs by a script", striate .. " -e " .. quote(SCRIPT))
+    time_command(
+      folder,
+      count .. " pairs by striate encode",
+      striate .. " encode --preset stereo pairs -o rows.csv"
+    )
+    time_command(folder, count .. " pairs by a C program", "./encode pairs/*")
+  end
+end
+
+return function()
+  measure.in_folder(time_interfaces)
+end
