@@ -134,8 +134,8 @@ static inline contenders find_contenders(const pooled_level *sources, int scales
     return found;
 }
 
-static void find_winners(const pool_job *job, band at, const pooled_level *sources, int x,
-                         vec maximum, st_winner *winners) {
+static void find_winners(const pool_job *job, band at, const pooled_level *sources, int scales,
+                         int x, vec maximum, st_winner *winners) {
     const st_level *level = &job->output->shape.level[at.level];
     const int64_t pitch = level->columns;
     for (int row = 0; row < at.rows; row++)
@@ -146,7 +146,7 @@ static void find_winners(const pool_job *job, band at, const pooled_level *sourc
         return;
 
     const vec cutoff = maximum - vec_abs(maximum) * ST_TIE;
-    const contenders found = find_contenders(sources, job->pooling->scales, x, cutoff);
+    const contenders found = find_contenders(sources, scales, x, cutoff);
     const int tallest = st_pooling_spans(job->pooling, &job->output->shape, at.level, 0)->count;
     for (; contested; contested &= contested - 1) {
         const int row = __builtin_ctz(contested);
@@ -189,7 +189,7 @@ static st_status pool_band(const void *context, int64_t index, void *scratch) {
         for (int64_t row = 0; row < at.rows; row++)
             job->contest.maxima[start + row * width + x] = maximum[row];
         if (job->contest.winners)
-            find_winners(job, at, sources, x, maximum, job->contest.winners + start + x);
+            find_winners(job, at, sources, scales, x, maximum, job->contest.winners + start + x);
     }
     return ST_OK;
 }
