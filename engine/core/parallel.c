@@ -10,13 +10,22 @@
 constexpr int MOST_THREADS = 1024;
 /* Enough to even out the load, and few enough to keep tasks adjacent. */
 constexpr int TURNS_PER_THREAD = 16;
+constexpr int MOST_STRETCHES = 64;
+
+/* Each thread starts on a stretch of its own, and then helps with the others. So from one loop to
+ * the next a thread gets much the same part of a map, which is still in its cache. */
+typedef struct [[gnu::aligned(64)]] {
+    _Atomic int64_t next;
+    int64_t end;
+} stretch;
 
 typedef struct {
     st_task *task;
     const void *job;
     size_t scratch_bytes;
     int64_t turn;
-    _Atomic int64_t next;
+    int stretch_count;
+    stretch stretches[MOST_STRETCHES];
     _Atomic int64_t failed_index; /* the number of tasks while none has failed */
     st_status status;
     char message[ST_MESSAGE_CAPACITY];
@@ -31,20 +40,28 @@ static void record_failure(shared_loop *loop, int64_t index, st_status status) {
     }
 }
 
-static void take_turns(shared_loop *loop) {
-    ST_ARENA(arena, &st_host_heap);
-    void *scratch = loop->scratch_bytes ? st_arena_take(&arena, 1, loop->scratch_bytes) : nullptr;
+static void take_turns(shared_loop *loop, stretch *tasks, void *scratch, st_status scratch_status) {
     while (true) {
-        const int64_t first = atomic_fetch_add(&loop->next, loop->turn);
+        const int64_t first = atomic_fetch_add(&tasks->next, loop->turn);
         for (int64_t index = first; index < first + loop->turn; index++) {
-            if (index >= loop->failed_index)
+            if (index >= tasks->end || index >= loop->failed_index)
                 return;
-            st_status status = arena.status != ST_OK ? arena.status : st_check_interrupt();
+            st_status status = scratch_status != ST_OK ? scratch_status : st_check_interrupt();
             if (status == ST_OK)
                 status = loop->task(loop->job, index, scratch);
             if (status != ST_OK)
                 record_failure(loop, index, status);
         }
+    }
+}
+
+static void work_through(shared_loop *loop) {
+    ST_ARENA(arena, &st_host_heap);
+    void *scratch = loop->scratch_bytes ? st_arena_take(&arena, 1, loop->scratch_bytes) : nullptr;
+    for (int i = 0; i < loop->stretch_count; i++) {
+        stretch *tasks = &loop->stretches[(st_thread_index() + i) % loop->stretch_count];
+        if (tasks->next < tasks->end)
+            take_turns(loop, tasks, scratch, arena.status);
     }
 }
 
@@ -56,13 +73,17 @@ st_status st_parallel_for(int64_t count, size_t scratch_bytes, st_task *task, co
     loop.scratch_bytes = scratch_bytes;
     loop.turn = st_max(alone ? count : count / st_threads() / TURNS_PER_THREAD, 1);
     loop.status = ST_OK;
-    atomic_init(&loop.next, 0);
+    loop.stretch_count = alone ? 1 : (int)st_min(st_threads(), MOST_STRETCHES);
+    for (int i = 0; i < loop.stretch_count; i++) {
+        atomic_init(&loop.stretches[i].next, count * i / loop.stretch_count);
+        loop.stretches[i].end = count * (i + 1) / loop.stretch_count;
+    }
     atomic_init(&loop.failed_index, count);
     if (alone) {
-        take_turns(&loop);
+        work_through(&loop);
     } else {
 #pragma omp parallel
-        take_turns(&loop);
+        work_through(&loop);
     }
     return loop.status == ST_OK ? ST_OK : ST_FAIL(loop.status, "%s", loop.message);
 }

@@ -115,8 +115,8 @@ typedef struct {
 
 static inline contenders find_contenders(const pooled_level *sources, int scales, int x,
                                          vec cutoff) {
-    contenders found = {};
-    for (int scale = scales - 1; scale >= 0; scale--) {
+    contenders found = {.last = vec_splat(-1)};
+    for (int scale = 0; scale < scales; scale++) {
         const st_span span = sources[scale].columns[x];
         vec first = vec_splat(INFINITY), last = vec_splat(-1),
             column = vec_splat((float)span.first);
@@ -126,11 +126,12 @@ static inline contenders find_contenders(const pooled_level *sources, int scales
             first = vec_min(first, vec_select(reaches, column, vec_splat(INFINITY)));
             last = vec_select(reaches, column, last);
         }
-        const mask wins = vec_less_equal(first, last);
+        const mask wins = vec_less_equal(first, last) & vec_less(found.last, found.first);
         found.scale = vec_select(wins, vec_splat((float)scale), found.scale);
         found.first = vec_select(wins, first, found.first);
         found.last = vec_select(wins, last, found.last);
     }
+    found.last = vec_max(found.last, found.first); /* none does if an overflow made NaN */
     return found;
 }
 
@@ -211,6 +212,8 @@ static inline vec raise_maxima(vec maxima, const float *values, int64_t count) {
 }
 
 static float largest_of(const float *plane, int64_t width, st_region region) {
+    if (region.rows.count == 0)
+        return -INFINITY;
     const float *corner = plane + region.rows.first * width + region.columns.first;
     vec maxima = vec_splat(-INFINITY);
     if (region.columns.count == width)

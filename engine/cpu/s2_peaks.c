@@ -130,8 +130,9 @@ static void start_search(const search_job *job, band at, block_search *search) {
 static st_status search_band(const void *context, int64_t index, void *scratch) {
     const search_job *job = context;
     const st_map *output = job->packed.output;
-    const int64_t bands = band_count(output, template_blocks(output), BAND_ROWS);
-    const band at = band_at(output, template_blocks(output), BAND_ROWS, bands - 1 - index);
+    const int64_t per_view = bands_of_view(output, template_blocks(output), BAND_ROWS);
+    const int64_t mirrored = index / per_view * per_view + (per_view - 1 - index % per_view);
+    const band at = band_at(output, template_blocks(output), BAND_ROWS, mirrored);
     block_search *search = scratch;
     start_search(job, at, search);
 

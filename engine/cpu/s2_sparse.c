@@ -95,9 +95,9 @@ typedef struct {
 } template_pass;
 
 /* Tells whether any place is still of interest. If none is, it stops early. */
-static bool sum_shapes(const template_pass *pass, vec shapes[TILE_STRIPS]) {
+ALWAYS_INLINE bool sum_shapes(const template_pass *pass, int strips, vec shapes[TILE_STRIPS]) {
     const float *corners[TILE_STRIPS];
-    for (int i = 0; i < TILE_STRIPS; i++)
+    for (int i = 0; i < strips; i++)
         corners[i] = pass->job->stack.activity + pass->strips[i < pass->strip_count ? i : 0].corner;
     vec sums[TILE_STRIPS] = {};
     for (int64_t first = 0; first < pass->count; first += AFFERENTS_A_CHECK) {
@@ -105,18 +105,18 @@ static bool sum_shapes(const template_pass *pass, vec shapes[TILE_STRIPS]) {
             const st_afferent *unit = &pass->afferents[k];
             const int64_t offset = offset_of(&pass->job->stack, unit);
 #pragma GCC unroll 8
-            for (int i = 0; i < TILE_STRIPS; i++) {
+            for (int i = 0; i < strips; i++) {
                 const vec difference = unit->activity - vec_load(corners[i] + offset);
                 sums[i] += difference * difference;
             }
         }
         vec least = sums[0];
-        for (int i = 1; i < TILE_STRIPS; i++)
+        for (int i = 1; i < strips; i++)
             least = vec_min(least, sums[i]);
         if (mask_bits(vec_less(vec_splat(pass->most_shape), least)) == lanes_within(LANES))
             return false;
     }
-    for (int i = 0; i < TILE_STRIPS; i++)
+    for (int i = 0; i < strips; i++)
         shapes[i] = sums[i];
     return true;
 }
@@ -168,7 +168,9 @@ static void raise_bar(template_pass *pass, const vec responses[TILE_STRIPS]) {
 
 static void match_tile(template_pass *pass) {
     vec shapes[TILE_STRIPS], responses[TILE_STRIPS];
-    const bool is_of_interest = sum_shapes(pass, shapes);
+    const bool is_of_interest = pass->strip_count <= TILE_STRIPS / 2
+                                    ? sum_shapes(pass, TILE_STRIPS / 2, shapes)
+                                    : sum_shapes(pass, TILE_STRIPS, shapes);
     for (int i = 0; i < pass->strip_count; i++) {
         const strip *own = &pass->strips[i];
         responses[i] = is_of_interest ? vec_exp(-shapes[i] * pass->sharpness) : vec_splat(0);

@@ -29,7 +29,7 @@ end
 ---@param title string
 ---@param command string
 local function time_command(folder, title, command)
-  local line = ("cd %s && rm -f rows.csv && env time -f %%M -o peak %s > printed"):format(
+  local line = ("cd %s && rm -f rows.csv && env time -f %%M -o peak %s > printed 2>&1"):format(
     quote(folder),
     command
   )
