@@ -20,13 +20,13 @@ typedef struct [[gnu::aligned(64)]] {
 } stretch;
 
 typedef struct {
+    stretch stretches[MOST_STRETCHES];
     st_task *task;
     const void *job;
     size_t scratch_bytes;
     int64_t turn;
-    int stretch_count;
-    stretch stretches[MOST_STRETCHES];
     _Atomic int64_t failed_index; /* the number of tasks while none has failed */
+    int stretch_count;
     st_status status;
     char message[ST_MESSAGE_CAPACITY];
 } shared_loop;
