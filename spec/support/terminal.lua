@@ -28,6 +28,9 @@ local terminal = {}
 local Session = {}
 Session.__index = Session
 
+---@type table<table, boolean>
+local is_open = {}
+
 ---Starts a program with all three streams on a new terminal of type xterm, and with an empty folder
 ---for the REPL's history. `columns` is 80 and `rows` 24 if left out.
 ---@param command spec.Command|{ columns: integer?, rows: integer? }
@@ -45,12 +48,15 @@ function terminal.start(command)
     process.invocation(command),
     ffi.string(C.terminal_name(keyboard))
   )
-  return setmetatable({ keyboard = keyboard, shell = assert(io.popen(line)), unread = "" }, Session)
+  local session = { keyboard = keyboard, shell = assert(io.popen(line)), unread = "" }
+  is_open[session] = true
+  return setmetatable(session, Session)
 end
 
 ---Waits for one of the `events`, and takes in what the program has written.
 ---@return boolean is_running
 function Session:poll(events, deadline, awaited)
+  assert(is_open[self], "the terminal is closed")
   local request = ffi.new("struct terminal_poll", self.keyboard, events)
   C.terminal_poll(request, 1, 100)
   if st.clock() > deadline then
@@ -93,6 +99,7 @@ end
 ---Closes the terminal, as its window would be.
 ---@return integer status
 function Session:hang_up()
+  is_open[self] = nil
   C.terminal_close(self.keyboard)
   local status = self.shell:read "*n"
   self.shell:close()
@@ -106,6 +113,13 @@ function Session:finish()
   repeat
   until not self:poll(POLLIN, deadline, "the program's end")
   return { status = self:hang_up(), output = self.unread }
+end
+
+---Ends the programs that a failed spec has left. The collector would wait for them to end.
+function terminal.hang_up_all()
+  for session in pairs(is_open) do
+    session:hang_up()
+  end
 end
 
 ---Runs a program on a terminal to its end. There a line ends in "\r\n".
