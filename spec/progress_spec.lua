@@ -56,7 +56,29 @@ describe("progress", function()
     assert.equal("true\ttrue\ttrue\r\n", result.output)
   end)
 
-  it("fits a narrow terminal", function()
+  it("changes nothing for a script that replaces, keeps or misuses Lua's output", function()
+    local code = [[
+      local plain, kept = io.write, nil
+      function io.write(...) return plain("<", ...) end
+      st.model { st.Lambda { function(activity)
+        kept = print
+        function print(text) kept("own " .. text) end
+        kept(io.write("a", 1), io.stdout:write())
+        kept(pcall(function() io.stdout:write {} end))
+        return activity
+      end } }:encode(st.rand({ 1, 8, 8 }, 1))
+      print "b"
+    ]]
+    local piped = support.run { "-e", code }
+    assert_matches(
+      "^<a1true\ttrue\nfalse\t.*:7: bad argument #1 to 'write'.*\nown b\n$",
+      piped.output
+    )
+    assert.equal(piped.output, screen(terminal.run({ "-e", code }).output))
+  end)
+
+  -- The line comes only after half a second, so each further look at it takes about a second.
+  it("fits a narrow terminal #slow", function()
     local output = run("st.model { slowly() }:encode(images)", 34).output
     assert_matches("s left", output)
     for text in output:gmatch "[^\r]+" do
@@ -64,7 +86,7 @@ describe("progress", function()
     end
   end)
 
-  it("makes way for warnings and for what a layer prints", function()
+  it("makes way for warnings and for what a layer prints #slow", function()
     local output = run([[
       st.model { slowly(function(count)
         if count == 8 then print "printed" end
@@ -77,13 +99,13 @@ describe("progress", function()
     assert_matches("^printed\nwarning: [^\n]*careful\nhalf a line\n$", screen(output))
   end)
 
-  it("is erased by an error", function()
+  it("is erased by an error #slow", function()
     local result = run "st.model { slowly(function(n) assert(n < 9, 'no') end) }:encode(images)"
     assert_matches("s left", result.output)
     assert_matches("^striate: [^\n]*no %(at item '9'%)\n$", screen(result.output))
   end)
 
-  it("is erased when a script exits in the middle", function()
+  it("is erased when a script exits in the middle #slow", function()
     local code = "st.model { slowly(function(n) return n == 9 and os.exit() end) }:encode(images)"
     local environment = { ASAN_OPTIONS = "detect_leaks=0" } -- os.exit frees nothing
     local output = terminal.run({ "-e", PRELUDE, "-e", code, environment = environment }).output
@@ -91,7 +113,7 @@ describe("progress", function()
     assert.equal("", screen(output))
   end)
 
-  it("keeps the line for a sweep while its score function encodes", function()
+  it("keeps the line for a sweep while its score function encodes #slow", function()
     local output = run([[
       st.sweep { { st.Log {}, st.Normalize {} }, data = images[1], score = function()
         return st.model { slowly() }:encode(images:narrow(1, 1, 7)):sum()
@@ -102,7 +124,7 @@ describe("progress", function()
     assert.equal("", screen(output))
   end)
 
-  it("keeps a layer's name from steering the terminal", function()
+  it("keeps a layer's name from steering the terminal #slow", function()
     local output = run([[
       local Slow = st.layer.define { name = "Slow", forward = function(_, map) return map end,
         fit = function() st.model { slowly() }:encode(images) return {} end }
@@ -125,7 +147,7 @@ describe("progress", function()
       st.eval.splits(images:reshape(10, -1), { 1, 2, 1, 2, 1, 2, 1, 2, 1, 2 },
         { train = 3, repeats = 5e6 })]],
   } do
-    it("shows '" .. pattern .. "' until Ctrl-C erases it", function()
+    it("shows '" .. pattern .. "' until Ctrl-C erases it #slow", function()
       local data = "solids = st.stimuli.solids { count = 1e5 }"
       local session = terminal.start { "-e", PRELUDE, "-e", data, "-e", work, columns = 120 }
       local before = session:expect " left"

@@ -15,6 +15,7 @@ ffi.cdef [[
 local C = native.C
 
 local STANDARD_ERROR = 2
+local FILE_METHODS = getmetatable(io.stderr).__index
 
 local progress = {}
 
@@ -32,37 +33,50 @@ local innermost
 ---@type any the library that draws, once there is work
 local line
 
----@param ... any what is about to be written
-local function make_way(...)
-  local count = select("#", ...)
-  local last = count > 0 and select(count, ...)
-  line.progress_line_make_way(type(last) == "string" and last:sub(-1) == "\n")
+---@param file any
+---@param ... any what is about to be written to it
+local function make_way(file, ...)
+  if file == io.stdout or file == io.stderr then
+    local last = select("#", ...) > 0 and select(-1, ...)
+    line.progress_line_make_way(type(last) == "string" and last:sub(-1) == "\n")
+  end
+end
+
+---Has a function call `before` first. A script may have put its own in that place, or do so during
+---the work, and either is kept.
+---@param holder table
+---@param name string
+---@param before function
+---@return fun() restore
+local function precede(holder, name, before)
+  local plain = rawget(holder, name)
+  local function guarded(...)
+    before(...)
+    return plain(...)
+  end
+  rawset(holder, name, plain and guarded)
+  return function()
+    if rawget(holder, name) == guarded then
+      rawset(holder, name, plain)
+    end
+  end
 end
 
 ---Has Lua's output erase the line first. Warnings come this way, and whatever a user's layer or
 ---score function prints.
 ---@return fun() restore
 local function guard_output()
-  local file_methods = getmetatable(io.stderr).__index
-  local plain_print, plain_write, plain_file_write = print, io.write, file_methods.write
-  local function write_to(file, ...)
-    if file == io.stdout or file == io.stderr then
-      make_way(...)
-    end
-    return plain_file_write(file, ...)
-  end
-  rawset(file_methods, "write", write_to)
-  rawset(io, "write", function(...)
-    return write_to(io.output(), ...)
+  local restore_file_write = precede(FILE_METHODS, "write", make_way)
+  local restore_write = precede(io, "write", function(...)
+    make_way(io.output(), ...)
   end)
-  rawset(_G, "print", function(...)
-    make_way "\n"
-    return plain_print(...)
+  local restore_print = precede(_G, "print", function()
+    make_way(io.stdout, "\n")
   end)
   return function()
-    rawset(file_methods, "write", plain_file_write)
-    rawset(io, "write", plain_write)
-    rawset(_G, "print", plain_print)
+    restore_file_write()
+    restore_write()
+    restore_print()
   end
 end
 
