@@ -25,6 +25,11 @@ local function sketch(...)
 end
 
 describe("st.show", function()
+  it("draws stages in the order of their layers", function()
+    local model = st.model { st.S1 { name = "z" }, st.C2 { name = "y" }, st.Log { name = "x" } }
+    assert.matches("z +y +x", sketch(model:forward(st.rand(20, 20)), { columns = 3 }))
+  end)
+
   local data = inputs.pairs(3, 40, 44)
   local model = inputs.model():fit(data, { check = false })
   local left, right = data:get(1)

@@ -1,5 +1,6 @@
 ---The public names: all that `st` holds, and the methods of the objects that it makes.
 local declared = require "striate.help.declared"
+local keys = require "striate.keys"
 local layer = require "striate.layer"
 local source = require "striate.help.source"
 local st = require "striate"
@@ -103,14 +104,11 @@ end
 ---@return striate.Entry[]
 function catalog.contents(holder, prefix)
   local entries = {}
-  for key, value in next, holder do
-    if type(key) == "string" and key:find "^%a" then
-      table.insert(entries, { name = prefix .. key, key = key, value = value })
+  for _, key in ipairs(keys.names(holder)) do
+    if key:find "^%a" then
+      table.insert(entries, { name = prefix .. key, key = key, value = holder[key] })
     end
   end
-  table.sort(entries, function(a, b)
-    return a.key < b.key
-  end)
   return entries
 end
 

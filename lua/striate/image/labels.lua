@@ -1,6 +1,7 @@
 ---The names of a figure's parts.
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
+local keys = require "striate.keys"
 local option = require "striate.option"
 
 local labels = {}
@@ -52,15 +53,15 @@ end
 ---@param value any
 ---@return string[]?
 function labels.keys(value)
-  local keys = {}
-  for key in pairs(type(value) == "table" and value or {}) do
+  if type(value) ~= "table" or next(value) == nil then
+    return nil
+  end
+  for key in pairs(value) do
     if type(key) ~= "string" then
       return nil
     end
-    keys[#keys + 1] = key
   end
-  table.sort(keys)
-  return keys[1] and keys
+  return keys.names(value)
 end
 
 return labels

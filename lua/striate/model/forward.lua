@@ -4,6 +4,7 @@ local Tensor = require "striate.tensor"
 local create = require "striate.tensor.create"
 local encode = require "striate.model.encode"
 local errors = require "striate.errors"
+local keys = require "striate.keys"
 local stream = require "striate.model.stream"
 
 ---@param pipeline striate.Pipeline
@@ -25,14 +26,15 @@ end
 ---@param value any the input of layer `first`
 ---@param first integer
 ---@param stages table<string, striate.Map|striate.Tensor>
+---@param order string[] gains the stages' names
 ---@return any last
-local function add_stages(pipeline, value, first, stages)
+local function add_stages(pipeline, value, first, stages, order)
   for i = first, #pipeline.layers do
     local item = pipeline.layers[i]
     if item.branches then
       local parts = {}
       for k, path in ipairs(pipeline:paths(i)) do
-        parts[k] = add_stages(path, value, i, stages)
+        parts[k] = add_stages(path, value, i, stages, order)
       end
       value = create.cat(parts, 1)
     elseif i <= pipeline.map_layers then
@@ -41,6 +43,7 @@ local function add_stages(pipeline, value, first, stages)
       value = encode.transform(pipeline:head(i), value:unsqueeze(1), i)[1]
     end
     stages[item.name] = value
+    table.insert(order, item.name)
   end
   return value
 end
@@ -51,7 +54,8 @@ end
 ---@return table<string, striate.Map|striate.Tensor> stages by name
 return function(pipeline, left, right)
   pipeline:check_fitted()
-  local stages = {}
-  add_stages(pipeline, first_input(pipeline, left, right), 1, stages)
+  local stages, order = {}, {}
+  add_stages(pipeline, first_input(pipeline, left, right), 1, stages, order)
+  keys.remember_order(stages, order)
   return stages
 end

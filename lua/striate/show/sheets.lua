@@ -103,27 +103,12 @@ local function list_sheet(items, options, names)
   }
 end
 
----Where a stage lies in its model: maps get coarser and smaller, and vectors come last.
----@param stage any
----@return number
-local function depth_of(stage)
-  if not Map.is(stage) then
-    return math.huge
-  end
-  local rows = stage:activity(1):size(2)
-  return 1e6 * stage:spacing(1) - 2 * rows + (stage:disparity(1) and 1 or 0)
-end
-
 ---Named things, above all the stages that `model:forward` gives.
 ---@param named table<string, any>
 ---@param names string[]
 ---@param options striate.ShowOptions
 ---@return striate.PanelSheet
 local function named_sheet(named, names, options)
-  table.sort(names, function(a, b)
-    local first, second = depth_of(named[a]), depth_of(named[b])
-    return first < second or (first == second and a < b)
-  end)
   local items = {}
   for i, name in ipairs(names) do
     local value = named[name]

@@ -33,6 +33,14 @@ describe("the REPL's display", function()
     shows("{a = {1}, b = {1}, self = <cycle>}", ring)
   end)
 
+  it("lists a model's stages in the order of its layers", function()
+    local model = st.model { st.S1 {}, st.Branch { { st.Population {} }, { st.C2 {} } } }
+    local stages = model:forward(st.rand(20, 20))
+    stages.Added = true
+    local order = "S1 = .*Population = .*C2 = .*Branch = .*Added = "
+    assert.matches(order, display.format(80, stages))
+  end)
+
   it("puts tall values one below the other", function()
     shows("1\tnil\tx", 1, nil, "x")
     shows("tensor of 1 on cpu\n  0\n2", st.zeros(1), 2)

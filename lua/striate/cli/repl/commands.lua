@@ -1,6 +1,7 @@
 ---The lines that the REPL answers itself: help, `who` and `exit`.
 local catalog = require "striate.help.catalog"
 local display = require "striate.cli.repl.display"
+local keys = require "striate.keys"
 local layout = require "striate.help.layout"
 local peek = require "striate.cli.repl.peek"
 local tokens = require "striate.cli.repl.tokens"
@@ -82,17 +83,15 @@ end
 ---@param width integer
 ---@return string
 function commands.who(scope, width)
-  local rows = {}
-  for name, value in pairs(scope:variables()) do
+  local rows, variables = {}, scope:variables()
+  for _, name in ipairs(keys.names(variables)) do
+    local value = variables[name]
     local is_provided = rawequal(scope.provided[name], value)
       or rawequal(package.loaded[name], value)
     if not is_provided and not UNLISTED[name] then
       table.insert(rows, { name, display.brief(value) })
     end
   end
-  table.sort(rows, function(a, b)
-    return a[1] < b[1]
-  end)
   return #rows > 0 and layout.rows(rows, width) or "You have no variables yet."
 end
 

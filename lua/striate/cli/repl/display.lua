@@ -1,4 +1,5 @@
 ---Values as the REPL prints them: a plain table as a short tree, and the rest by `tostring`.
+local keys = require "striate.keys"
 local option = require "striate.option"
 local tokens = require "striate.cli.repl.tokens"
 
@@ -61,24 +62,27 @@ end
 
 ---@param value table
 ---@return integer length of its list
----@return any[] keys the others, in order
+---@return any[] others its other keys, with the names last
 local function contents(value)
-  local length, keys = 0, {}
+  local length, others = 0, {}
   while rawget(value, length + 1) ~= nil do
     length = length + 1
   end
   for key in next, value do
-    if not (option.is_count(key) and key <= length) then
-      table.insert(keys, key)
+    if type(key) ~= "string" and not (option.is_count(key) and key <= length) then
+      table.insert(others, key)
     end
   end
-  table.sort(keys, function(a, b)
+  table.sort(others, function(a, b)
     if type(a) ~= type(b) then
       return type(a) < type(b)
     end
-    return (type(a) == "number" or type(a) == "string") and a < b
+    return type(a) == "number" and a < b
   end)
-  return length, keys
+  for _, name in ipairs(keys.names(value)) do
+    table.insert(others, name)
+  end
+  return length, others
 end
 
 ---@param parts string[]
@@ -115,23 +119,23 @@ local function tree(value, width, depth, ancestors)
     return next(value) == nil and "{}" or "{...}"
   end
   local limits, parts, is_flat = LIMITS[depth], {}, true
-  local function add(count, limit, keys)
+  local function add(count, limit, labelled)
     local shown = count > limit and limit / 2 or count
     for i = 1, shown do
-      local key = not keys and i or keys[i]
-      local prefix, item = keys and label(key) or "", rawget(value, key)
+      local key = not labelled and i or labelled[i]
+      local prefix, item = labelled and label(key) or "", rawget(value, key)
       is_flat = is_flat and type(item) ~= "table"
       table.insert(parts, prefix .. tree(item, width - #INDENT - #prefix, depth + 1, ancestors))
     end
     parts[#parts + 1] = count > shown and ("... %d more"):format(count - shown) or nil
   end
 
-  local length, keys = contents(value)
+  local length, others = contents(value)
   ancestors[value] = true
   add(length, type(rawget(value, 1)) == "table" and limits.objects or limits.values)
-  add(#keys, limits.names, keys)
+  add(#others, limits.names, others)
   ancestors[value] = nil
-  return enclose(parts, width, is_flat and (#keys == 0 or depth > 1))
+  return enclose(parts, width, is_flat and (#others == 0 or depth > 1))
 end
 
 ---A value in one short line.

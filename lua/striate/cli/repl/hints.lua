@@ -1,6 +1,7 @@
 ---Advice for what a user of MATLAB or Python types out of habit.
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
+local keys = require "striate.keys"
 local peek = require "striate.cli.repl.peek"
 local st = require "striate"
 local tokens = require "striate.cli.repl.tokens"
@@ -83,12 +84,7 @@ end
 ---@param known table<string, any>
 ---@return string?
 local function nearest(name, known)
-  local names = {}
-  for candidate in pairs(known) do
-    table.insert(names, candidate)
-  end
-  table.sort(names)
-  return errors.suggest(name, names):match "^did you mean.*"
+  return errors.suggest(name, keys.names(known)):match "^did you mean.*"
 end
 
 ---Why the expression that ends at token `last` is nil, if there is a likely reason.
