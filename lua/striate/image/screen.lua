@@ -23,7 +23,7 @@ local function terminal_colors()
   return (declared == "truecolor" or declared == "24bit") and "true" or "256"
 end
 
----Asked at each drawing, as a window may be resized.
+---Asked at each use, as a window may be resized.
 ---@return striate.Screen
 return function()
   local is_terminal = ffi.C.isatty(STANDARD_OUTPUT) == 1

@@ -5,7 +5,6 @@
 ---@field is_present boolean whether standard input is a terminal
 ---@field read_line fun(prompt: string, complete: striate.Completer): string|false|nil false after Ctrl-C, nil at the end; a paste or a recalled entry may hold several lines
 ---@field remember fun(entry: string) adds to what the arrows recall
----@field columns fun(): integer
 ---@field survive_interrupts fun() keeps Ctrl-C from ever ending the process
 
 ---Takes the text before the cursor, and the tabs with the key that waits behind them, if any. Gives

@@ -6,6 +6,7 @@ local display = require "striate.cli.repl.display"
 local entries = require "striate.cli.repl.entries"
 local hints = require "striate.cli.repl.hints"
 local history = require "striate.cli.repl.history"
+local screen = require "striate.image.screen"
 
 ---@class striate.Session
 ---@field terminal striate.Terminal
@@ -31,9 +32,10 @@ local function complain(message, hint)
   advise(hint)
 end
 
+---Prints its arguments. Here in the REPL, a plain table shows its contents.
 ---@param ... any
-function Session:print(...)
-  io.stdout:write(display.format(self.terminal.columns(), ...), "\n")
+local function print_contents(...)
+  io.stdout:write(display.format(screen().columns, ...), "\n")
 end
 
 ---Prints an entry's results, or its error.
@@ -49,7 +51,7 @@ function Session:report(text, succeeded, ...)
       rawset(_G, "ans", (...))
     end
     if not text:find ";%s*$" then
-      self:print(...)
+      print_contents(...)
       advise(select("#", ...) == 1 and hints.for_value(self.scope, text, (...)) or nil)
     end
   end
@@ -63,9 +65,9 @@ function Session:obey(line)
   if command == "exit" then
     self.is_over = true
   elseif command == "help" then
-    self:print(commands.help(self.scope, subject --[[@as string]], self.terminal.columns()))
+    print_contents(commands.help(self.scope, subject --[[@as string]], screen().columns))
   elseif command == "who" then
-    self:print(commands.who(self.scope, self.terminal.columns()))
+    print_contents(commands.who(self.scope, screen().columns))
   end
   return command ~= nil
 end
@@ -126,7 +128,7 @@ end
 function Session:step()
   local earlier = #self.unfinished > 0 and table.concat(self.unfinished, "\n") .. "\n" or ""
   local input = self.terminal.read_line(earlier == "" and "st> " or "..> ", function(line, keys)
-    return complete(self.scope, earlier, line, keys, self.terminal.columns())
+    return complete(self.scope, earlier, line, keys, screen().columns)
   end)
   if not input then
     self:remember(earlier)
@@ -156,10 +158,6 @@ return function(terminal, describe)
     unfinished = {},
     is_over = false,
   }, Session)
-  ---Prints its arguments. Here in the REPL, a plain table shows its contents.
-  local function print_contents(...)
-    session:print(...)
-  end
   session.scope:provide("print", print_contents)
   if terminal.is_present then
     print "Type ? for help. Tab completes names, options and paths."
