@@ -30,7 +30,9 @@ local function checked_list(given, count)
     local Tensor = require "striate.tensor"
     list = Tensor.is(given) and given:dims() == 1 and given:totable()
   end
-  if type(list) ~= "table" then
+  if given == nil then
+    errors.raise "there are no labels; a folder of images has them if each class has a subfolder"
+  elseif type(list) ~= "table" then
     errors.raise("labels must be a list with one for each row, not %s", errors.describe(given))
   elseif #list ~= count then
     errors.raise("there are %d rows but %d labels; give one label for each row", count, #list)
