@@ -10,7 +10,7 @@ configure_file(build.lua.in striate/build.lua @ONLY)
 installed_path(way_to_engine ${lua_destination}/striate ${engine_destination})
 configure_file(build.lua.in ${PROJECT_BINARY_DIR}/installed/build.lua @ONLY)
 
-# The layers' options are declared at run time, so editors are given them in a file of annotations.
+# Options are declared at run time, so editors are given them in a file of annotations.
 set(annotations ${CMAKE_CURRENT_BINARY_DIR}/striate/annotations.lua)
 set(annotate ${PROJECT_SOURCE_DIR}/scripts/packaging/annotate.lua)
 file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS striate/*.lua)

@@ -12,6 +12,10 @@ local RIGHT = {
   "st.Branch { { st.C2 {} }, st.C2 {} }; st.Lambda { function(a, d) return a, d end }",
   "print(model:fit(x, { seed = 2 }):encode(x):transpose():mean(1), (x + 1):sqrt())",
   'print(st.eval.splits(x, { "a", "b" }, { train = 5 }).mean)',
+  'st.plot.bars({ 1 }, "a.png", { labels = { "a" } }); st.plot.lines(x, { xlog = true })',
+  'st.show(x); st.show(x, { title = "x" }); st.show(x, x, "a.png", { anaglyph = true })',
+  'st.dataset.csv("a.csv", { color = true, label = 2 }); st.save("a.npz", {}, { compress = true })',
+  "st.sweep { { st.C2 {} }, data = x }; print(x:sum(1, { keep = true }), x:max() + 1)",
 }
 
 local WRONG = {
@@ -20,6 +24,13 @@ local WRONG = {
   'st.S1 { normalize = "l3" }',
   'st.S1 { size = "large" }',
   "model:train(x)",
+  "model:fit(x, { sed = 1 })",
+  'model:fit(x, { seed = "one" })',
+  "x:sum(1, { keepdims = true })",
+  "st.eval.splits(x, {}, { trian = 5 })",
+  "st.stimuli.solids { cuont = 5 }",
+  'st.plot.lines(x, "a.png", { titel = "x" })',
+  'st.show(x, "a.png", { eye = "both" })',
   "model:encode(x):average()",
   'print(st.eval.splits(x, { "a", "b" }).average)',
 }

@@ -12,7 +12,7 @@ local annotations = {}
 ---@field param striate.Annotation[]
 ---@field result striate.Annotation[]
 ---@field field striate.Annotation[]
----@field is_overloaded? boolean whether it can also be called in other ways
+---@field overloads string[] the types of its other forms
 ---@field is_internal? boolean whether `@internal` keeps a method out of the help
 
 ---@param text string
@@ -62,7 +62,7 @@ end
 ---@param lines string[] without their dashes
 ---@return striate.Comment
 function annotations.parse(lines)
-  local comment, prose = { param = {}, result = {}, field = {} }, {}
+  local comment, prose = { param = {}, result = {}, field = {}, overloads = {} }, {}
   for _, line in ipairs(lines) do
     local tag, rest = line:match "^%s*@(%a+)%s*(.*)$"
     if tag == "param" or tag == "field" then
@@ -72,7 +72,7 @@ function annotations.parse(lines)
     elseif tag == "internal" then
       comment.is_internal = true
     elseif tag == "overload" then
-      comment.is_overloaded = true
+      table.insert(comment.overloads, rest)
     elseif not tag then
       table.insert(prose, line:match "^%s*(.-)%s*$")
     end

@@ -120,7 +120,7 @@ end
 ---@return table<string, striate.Option>?
 function declared.options_at(work, position)
   local options, usual = declared.options(work)
-  local fits = position == usual or (position > 1 and source.own_comment(work).is_overloaded)
+  local fits = position == usual or (position > 1 and #source.own_comment(work).overloads > 0)
   return fits and options or nil
 end
 

@@ -27,20 +27,20 @@ end
 ---Bars, with errors and significance marks. The values are a list, or a row of them for each
 ---group; each is a number or a result of `st.eval`. One result alone gives a bar for each class,
 ---and a sweep one for each chain.
----@param values table|striate.Tensor
+---@param values any a list or a tensor
 ---@param path? string
 ---@param options? table
----@overload fun(values: table|striate.Tensor, options: table)
+---@overload fun(values: table, options: table)
 function plot.bars(values, path, options)
   draw("bars", values, path, options)
 end
 
 ---Lines through points, with their errors. The values are a list, or a row of them for each line;
 ---each is a number or a result of `st.eval`. NaN leaves a gap.
----@param values table|striate.Tensor
+---@param values any a list or a tensor
 ---@param path? string
 ---@param options? table
----@overload fun(values: table|striate.Tensor, options: table)
+---@overload fun(values: table, options: table)
 function plot.lines(values, path, options)
   draw("lines", values, path, options)
 end
@@ -58,7 +58,7 @@ end
 ---@param score striate.SplitScore|number[][]|striate.Tensor or counts, with a row for each true class
 ---@param path? string
 ---@param options? table
----@overload fun(score: table|striate.Tensor, options: table)
+---@overload fun(score: table, options: table)
 function plot.confusion(score, path, options)
   draw("confusion", score, path, options)
 end
