@@ -23,7 +23,7 @@ local function score(count, noise)
 end
 
 describe("st.plot", function()
-  it("writes the format that the extension names", function()
+  it("writes the format that the extension names #slow", function()
     for extension, start in pairs { PNG = "\137PNG", svg = "<?xml", pdf = "%PDF" } do
       local path = figures.path(extension)
       st.plot.confusion({ { 3, 1 }, { 0, 4 } }, path)
@@ -35,7 +35,7 @@ describe("st.plot", function()
     assert.same({ 3, 400, 600 }, figures.picture(st.plot.lines, { 1 }, { size = { 3, 2 } }):shape())
   end)
 
-  it("names each of 100 classes", function()
+  it("names each of 100 classes #slow", function()
     local rows, labels = classes(100, 1)
     for kind, texts in pairs {
       bars = figures.texts(st.plot.bars, st.eval.retrieval(rows, labels)),
@@ -105,7 +105,7 @@ describe("st.plot.bars", function()
     support.assert_close(ratio, 3, 0.1)
   end)
 
-  it("draws the spread of a score, unless told not to", function()
+  it("draws the spread of a score, unless told not to #slow", function()
     local scores = { score(4, 2) }
     local function blue(errors)
       return figures.where(figures.picture(st.plot.bars, scores, { errors = errors }), BLUE):sum()
@@ -139,7 +139,7 @@ describe("st.plot.bars", function()
 end)
 
 describe("st.plot.lines", function()
-  it("numbers a logarithmic axis however short it is", function()
+  it("numbers a logarithmic axis however short it is #slow", function()
     for shown, line in pairs { ["2.4"] = { 2, 3 }, ["50"] = { 6, 90 }, ["1000"] = { 7, 1e5 } } do
       assert.equal(
         1,
@@ -149,7 +149,7 @@ describe("st.plot.lines", function()
     end
   end)
 
-  it("draws a line for each row, with a gap at NaN", function()
+  it("draws a line for each row, with a gap at NaN #slow", function()
     local picture = figures.picture(st.plot.lines, { { 1, 1, 1, 1 }, { 2, 2, NAN, 2 } })
     assert.is_true(figures.middle_of(picture, ORANGE) < figures.middle_of(picture, BLUE))
     assert.is_true(figures.where(picture, ORANGE):sum() < 0.6 * figures.where(picture, BLUE):sum())
@@ -193,7 +193,7 @@ describe("st.plot.matrix", function()
     assert.is_true(bottom - top > 150 and right - left > 150)
   end)
 
-  it("brings the rows of a class together, and names them once", function()
+  it("brings the rows of a class together, and names them once #slow", function()
     local mixed, options = st.eval.rdm(st.randn({ 4, 5 }, 1)), { labels = { "a", "b", "a", "b" } }
     local sorted = mixed:index(1, { 1, 3, 2, 4 }):index(2, { 1, 3, 2, 4 })
     local expected = figures.picture(st.plot.matrix, sorted, { labels = { "a", "a", "b", "b" } })

@@ -6,7 +6,7 @@ local support = require "spec.support"
 
 local AWKWARD = figures.AWKWARD
 
-describe("the text of a plot", function()
+describe("the text of a plot #slow", function()
   local count = #AWKWARD
   local folder = support.temporary_folder()
 
@@ -95,7 +95,7 @@ describe("gnuplot", function()
     assert.equal("old", support.read_file(folder .. "/a.svg"))
   end)
 
-  it("takes nothing from the user's own settings", function()
+  it("takes nothing from the user's own settings #slow", function()
     local plain, styled = support.temporary_folder(), support.temporary_folder()
     support.write_file(styled .. "/.gnuplot", "set grid; set title 'mine'\n")
     support.run { "-e", PLOT, folder = plain, environment = { HOME = plain } }
