@@ -118,6 +118,21 @@ describe("striate encode", function()
     assert.are.equal(list, support.read_file(folder .. "/pairs/list.csv"))
   end)
 
+  it("takes its own settings before the environment's", function()
+    local result = support.run {
+      folder = folder,
+      environment = { STRIATE_THREADS = "many", STRIATE_DEVICE = "tpu" },
+      "encode",
+      "--model=stereo.striate",
+      "--threads",
+      "1",
+      "--device=cpu",
+      "pairs",
+      "--output=set.npy",
+    }
+    assert.are.equal(0, result.status, result.errors)
+  end)
+
   it("explains itself", function()
     support.assert_mentions(support.run({ "encode", "--help" }).output, "--model", "mutch_lowe")
     assert_fails({ "pairs" }, "missing option '-o'", "--help")

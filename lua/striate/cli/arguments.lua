@@ -39,6 +39,25 @@ local FLAGS = {
 }
 local EXAMPLES = { ["-e"] = "'print(st.version)'", ["--threads"] = "2", ["--device"] = "cpu" }
 
+---@param word string
+---@return string name, string? value if it is written `--name=value`
+local function split(word)
+  local name, value = word:match "^(%-%-[^=]+)=(.*)$"
+  return name or word, value
+end
+
+---The settings may also follow `encode`, and are needed before the package is loaded for it.
+---@param request table<string, any>
+---@param words string[]
+local function add_late_settings(request, words)
+  for i = request.script + 1, #words do
+    local name, value = split(words[i])
+    if name == "--threads" or name == "--device" then
+      request[name:sub(3)] = value or words[i + 1]
+    end
+  end
+end
+
 ---@param words string[]
 ---@return striate.Request
 function arguments.parse(words)
@@ -47,8 +66,8 @@ function arguments.parse(words)
   local i = 1
   while words[i] and words[i]:match "^%-." do
     local word = words[i]
-    local name, value = word:match "^(%-%-[^=]+)=(.*)$"
-    name, i = name or word, i + 1
+    local name, value = split(word)
+    i = i + 1
     if word == "--" then
       break
     elseif FLAGS[word] then
@@ -69,6 +88,9 @@ function arguments.parse(words)
     end
   end
   request.script = words[i] and i
+  if words[i] == "encode" then
+    add_late_settings(request, words)
+  end
   return request
 end
 

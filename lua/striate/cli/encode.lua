@@ -1,6 +1,7 @@
 ---`striate encode`: the features of a folder or a list of images, with no Lua to write.
 local argparse = require "argparse"
 local errors = require "striate.errors"
+local file = require "striate.image.file"
 local lfs = require "lfs"
 local st = require "striate"
 local storage = require "striate.storage"
@@ -54,7 +55,8 @@ local function parse(words)
   parser:flag("--pairs", "read stereo pairs, as a model that was fitted on pairs does anyway")
   parser:flag("--color", "read red, green and blue instead of grey")
   parser:flag("--with-names", "give a .csv a header, and columns of names and labels")
-  add("--threads", "N", "how many to use (default: all usable cores)"):convert(tonumber)
+  -- The command has applied these two already.
+  add("--threads", "N", "how many to use (default: all usable cores)")
   add("--device", "NAME", "cpu or cuda (default: cpu)")
 
   local succeeded, request = parser:pparse(words)
@@ -98,7 +100,7 @@ end
 ---@param needs_pairs boolean
 ---@return striate.Dataset
 local function read_images(request, needs_pairs)
-  local path, options = request.images, { color = request.color }
+  local path, options = file.path(request.images), { color = request.color }
   if lfs.attributes(path, "mode") ~= "file" then
     return (needs_pairs and st.dataset.stereo or st.dataset.folder)(path, options)
   elseif not LISTS[storage.extension(path)] then
@@ -115,7 +117,7 @@ end
 ---@param path string
 ---@return string? nil if there is no such file
 local function identity(path)
-  local facts = lfs.attributes(path) --[[@as table?]]
+  local facts = lfs.attributes(file.path(path)) --[[@as table?]]
   return facts and ("%.0f:%.0f"):format(facts.dev, facts.ino)
 end
 
@@ -201,8 +203,6 @@ end
 return function(words)
   local request = parse(words)
   check_request(request)
-  errors.about("--threads", st.threads, request.threads)
-  errors.about("--device", st.device, request.device)
 
   local model = request.model and st.load(request.model)
   local eyes = (request.pairs or request.preset == "stereo") and 2 or model and model.eyes

@@ -116,7 +116,7 @@ function dataset.files(items, labels, options)
     end
     names[i] = views[1]
     for eye = 1, eyes do
-      paths[#paths + 1] = views[eye]
+      paths[#paths + 1] = image_file.path(views[eye])
     end
   end
   return open_files(paths, eyes, reading, names, labels)

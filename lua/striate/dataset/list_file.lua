@@ -1,6 +1,7 @@
 ---Reads a CSV list of images or pairs, and their labels.
 local Sheet = require "striate.storage.sheet"
 local errors = require "striate.errors"
+local file = require "striate.image.file"
 local lfs = require "lfs"
 local listing = require "striate.dataset.listing"
 
@@ -30,6 +31,7 @@ local SAMPLED_ROWS = 20
 ---@return string? path nil if there is no such file
 local function locate(list, name)
   for _, spelling in ipairs { name, (name:gsub("\\", "/")) } do -- as Windows parts folders
+    spelling = file.is_path(spelling) and file.path(spelling) or spelling
     local path = spelling:sub(1, 1) == "/" and spelling or list.folder .. spelling
     if lfs.attributes(path, "mode") == "file" then
       return path

@@ -20,13 +20,20 @@ function file.is_path(value)
   return type(value) == "string" and value ~= "" and not value:find("\0", 1, true)
 end
 
+---Checks a path, and spells out the `~` of the home folder as a shell would.
 ---@param value any
 ---@return string
 function file.path(value)
   if not file.is_path(value) then
     errors.raise("expected a path, not %s", errors.describe(value))
+  elseif value ~= "~" and not value:find "^~/" then
+    return value
   end
-  return value
+  local home = os.getenv "HOME" or ""
+  if home == "" then
+    errors.raise("'%s' starts with ~, but HOME is not set", value)
+  end
+  return home .. value:sub(2)
 end
 
 ---@param owner string the function, for messages

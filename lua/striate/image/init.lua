@@ -26,7 +26,7 @@ function image.write(path, picture)
   if not file.path(path):lower():find "%.png$" then
     errors.raise("image.write writes PNG, so the path must end in .png, unlike '%s'", path)
   end
-  native.call("st_image_write", path, Tensor.check(picture, "image.write: the image"))
+  native.call("st_image_write", file.path(path), Tensor.check(picture, "image.write: the image"))
 end
 
 ---Interpolates rows x columns or features x rows x columns as `Pyramid` does.

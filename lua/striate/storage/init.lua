@@ -1,5 +1,6 @@
 ---Saving and loading, in the format that a file's extension names.
 local errors = require "striate.errors"
+local file = require "striate.image.file"
 local option = require "striate.option"
 
 local storage = {}
@@ -58,7 +59,7 @@ function storage.save(path, value, options)
     local given = errors.describe(value)
     errors.raise("'%s' would hold %s, not %s; %s", path, format.holds, given, CHOICES)
   end
-  format.save(path, value, option.read(subject, format.save_options or {}, options))
+  format.save(file.path(path), value, option.read(subject, format.save_options or {}, options))
 end
 
 ---Reads a tensor from `.npy` or `.csv`, a table of named values from `.npz` or `.mat`, or a model
@@ -70,7 +71,7 @@ end
 ---@return any
 function storage.load(path, options)
   local format, subject = format_of("st.load", path)
-  return format.load(path, option.read(subject, format.load_options or {}, options))
+  return format.load(file.path(path), option.read(subject, format.load_options or {}, options))
 end
 
 return storage

@@ -183,7 +183,7 @@ local function listing(found, width)
   return layout.columns(shown, width) .. (rest > 0 and ("\n... %d more"):format(rest) or "")
 end
 
----Lua does not know `~`, so a path that starts with it is spelled out.
+---A path that starts with `~` is spelled out, so that it suits Lua's own `io.open` too.
 ---@param line string
 ---@return string
 local function with_home(line)
