@@ -95,6 +95,16 @@ describe("gnuplot", function()
     assert.equal("old", support.read_file(folder .. "/a.svg"))
   end)
 
+  it("leaves the old file whole if there is no room for the plot", function()
+    local folder = support.temporary_folder()
+    support.write_file(folder .. "/a.svg", "old")
+    local limited = 'trap "" XFSZ; ulimit -f 4; "$0" -e "$1"'
+    local result =
+      support.run { program = "sh", "-c", limited, support.striate, PLOT, folder = folder }
+    support.assert_mentions(result.errors, "cannot write 'a.svg'")
+    assert.equal("old", support.read_file(folder .. "/a.svg"))
+  end)
+
   it("takes nothing from the user's own settings #slow", function()
     local plain, styled = support.temporary_folder(), support.temporary_folder()
     support.write_file(styled .. "/.gnuplot", "set grid; set title 'mine'\n")

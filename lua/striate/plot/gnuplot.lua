@@ -5,7 +5,7 @@ local scratch = require "striate.image.scratch"
 local gnuplot = {}
 
 -- With no start-up files, and nothing from the environment that chooses a terminal or an encoding.
-local COMMAND = "unset GNUTERM; LC_ALL=C.UTF-8 gnuplot --default-settings %s 2>&1 </dev/null >%s"
+local COMMAND = "unset GNUTERM; LC_ALL=C.UTF-8 gnuplot --default-settings %s </dev/null 2>%s"
 local NOT_FOUND = 127 -- the shell's status
 
 local function refuse_as_missing()
@@ -13,13 +13,16 @@ local function refuse_as_missing()
   errors.raise("plots need gnuplot, which is not on the PATH; install it (%s)", advice)
 end
 
+---The output comes through a pipe, because gnuplot would cut a file short on a full disk and succeed.
 ---@param argument string a flag, or a scratch file
----@param result string a scratch file for standard output
-local function execute(argument, result)
-  local shell = assert(io.popen(COMMAND:format(argument, result) .. '; echo " $?"'))
-  local said = shell:read "*a" or ""
+---@param log string a scratch file for standard error
+---@return string output
+local function execute(argument, log)
+  local shell = assert(io.popen(COMMAND:format(argument, log) .. '; echo " $?"'))
+  local written = shell:read "*a" or ""
   shell:close()
-  local messages, status = said:match "^(.*) (%d+)\n$"
+  local output, status = written:match "^(.*) (%d+)\n$"
+  local messages = scratch.read(log)
   if not status then
     errors.raise "interrupted"
   elseif tonumber(status) == NOT_FOUND and messages:find "gnuplot: [%a ]*not found" then
@@ -28,11 +31,14 @@ local function execute(argument, result)
     local last = messages:match "([^\n]*%S)%s*$" or ("it ended with status " .. status)
     errors.raise("gnuplot failed: %s", (last:gsub('^%s*".-" line %d+: ', "")))
   end
+  return output
 end
 
 ---Raises an error that says how to install gnuplot, unless it runs.
 function gnuplot.check()
-  execute("--version", "/dev/null")
+  scratch.with_files(function(new_file)
+    return execute("--version", new_file())
+  end)
 end
 
 ---@param path string a scratch file
@@ -51,15 +57,14 @@ end
 ---@return string output
 function gnuplot.run(script, binary)
   return scratch.with_files(function(new_file)
-    local input, result = new_file(), new_file()
+    local input = new_file()
     if binary then
       local path = new_file()
       fill(path, binary)
       script = ("binary_file = %s\n%s"):format(gnuplot.quote(path), script)
     end
     fill(input, script)
-    execute(input, result)
-    local output = scratch.read(result)
+    local output = execute(input, new_file())
     if output == "" then
       errors.raise "gnuplot drew nothing"
     end
