@@ -25,6 +25,14 @@ local function sketch(...)
 end
 
 describe("st.show", function()
+  it("makes a strip as wide as the panels beside it", function()
+    local function red(rows, columns)
+      return st.tensor({ 1, 0, 0 }):reshape(3, 1, 1) * st.ones(rows, columns)
+    end
+    local picture = shown({ st.zeros(40, 120), red(8, 64) }, { columns = 1, zoom = 1 })
+    assert.equal(3 * 128, figures.where(picture, { 1, 0, 0 }):max(1):sum())
+  end)
+
   it("draws stages in the order of their layers", function()
     local model = st.model { st.S1 { name = "z" }, st.C2 { name = "y" }, st.Log { name = "x" } }
     assert.matches("z +y +x", sketch(model:forward(st.rand(20, 20)), { columns = 3 }))

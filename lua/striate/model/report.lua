@@ -9,6 +9,7 @@ local native = require "striate.native"
 local report = {}
 
 local EXAMPLE_SIDE = 256
+local LAYER_COLUMNS = 70 -- leaves the tree room in a terminal of 80
 
 ---@param pipeline striate.Pipeline
 ---@param index integer
@@ -23,6 +24,22 @@ local function shape_after(pipeline, index, input)
   end
 end
 
+---Breaks a layer's line between its options.
+---@param text string
+---@param indent string
+---@return string
+local function wrapped(text, indent)
+  local lines = {}
+  for part in text:gsub(", ([%w_]+=)", ",\n%1"):gmatch "[^\n]+" do
+    if #lines > 0 and #lines[#lines] + #part < LAYER_COLUMNS then
+      lines[#lines] = lines[#lines] .. " " .. part
+    else
+      lines[#lines + 1] = part
+    end
+  end
+  return table.concat(lines, "\n" .. indent)
+end
+
 ---@param lines string[]
 ---@param pipeline striate.Pipeline
 ---@param first integer
@@ -33,7 +50,8 @@ local function add_layers(lines, pipeline, first, shape, indent)
     local item, is_last = pipeline.layers[i], i == #pipeline.layers
     local state = item:unfitted_part() == item and "  (not fitted)" or ""
     local below = indent .. (is_last and "   " or "│  ")
-    lines[#lines + 1] = indent .. (is_last and "└─ " or "├─ ") .. tostring(item) .. state
+    local text = wrapped(tostring(item) .. state, below .. (" "):rep(#item.type + 1))
+    lines[#lines + 1] = indent .. (is_last and "└─ " or "├─ ") .. text
     local paths = pipeline:paths(i)
     for k, path in ipairs(paths) do
       lines[#lines + 1] = below .. (k == #paths and "└─ " or "├─ ") .. "branch " .. k

@@ -21,7 +21,7 @@ local sheets = {}
 
 local MOST_ITEMS = 256
 local LEAST_SIDE = 128
-local MOST_ELONGATED = 4 -- a strip beyond this is as wide as the others are high
+local MOST_ELONGATED = 4 -- columns to a row; beyond this a panel is a strip
 
 ---All panels of a sheet in one, without their words.
 ---@param sheet striate.PanelSheet
@@ -76,7 +76,23 @@ local function with_options(item, shared)
   return list[1], options
 end
 
----A panel for each item, all of one height.
+---Brings panels to one height. A strip is instead as wide as the widest of the others.
+---@param panels striate.Panel[]
+---@param height number
+local function set_sizes(panels, height)
+  local aspects, widest = {}, 1
+  for i, panel in ipairs(panels) do
+    local rows, columns = unpack(panel.size or { panel.picture:size(-2), panel.picture:size(-1) })
+    aspects[i] = columns / rows
+    widest = aspects[i] <= MOST_ELONGATED and math.max(widest, aspects[i]) or widest
+  end
+  for i, panel in ipairs(panels) do
+    local width = height * math.min(aspects[i], widest)
+    panel.size = { width / aspects[i], width }
+  end
+end
+
+---A panel for each item.
 ---@param items any[]
 ---@param options striate.ShowOptions
 ---@param names? string[]
@@ -90,11 +106,7 @@ local function list_sheet(items, options, names)
     panels[i].caption, panels[i].scale = own.title or (names and names[i]), sheet.scale
     height = math.max(height, #sheet.panels == 1 and panels[i].picture:size(-2) or 0)
   end
-  for _, panel in ipairs(panels) do
-    local rows, columns = unpack(panel.size or { panel.picture:size(-2), panel.picture:size(-1) })
-    local factor = height / (columns > MOST_ELONGATED * rows and columns or rows)
-    panel.size = { rows * factor, columns * factor }
-  end
+  set_sizes(panels, height)
   return {
     panels = panels,
     columns = grid.columns(#panels, options),

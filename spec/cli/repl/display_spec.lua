@@ -41,6 +41,14 @@ describe("the REPL's display", function()
     assert.matches(order, display.format(80, stages))
   end)
 
+  it("keeps a model's tree within 80 columns", function()
+    local text = display.format(80, st.presets.stereo {})
+    assert.matches("\n│ +aspect=", text)
+    for line in text:gsub("[\128-\191]", ""):gmatch "[^\n]+" do
+      assert(#line <= 80, line)
+    end
+  end)
+
   it("puts tall values one below the other", function()
     shows("1\tnil\tx", 1, nil, "x")
     shows("tensor of 1 on cpu\n  0\n2", st.zeros(1), 2)
