@@ -3,6 +3,7 @@ local busted = require "busted"
 local lfs = require "lfs"
 local st = require "striate"
 local support = require "spec.support"
+local terminal = require "spec.support.terminal"
 
 local installation = {}
 
@@ -45,16 +46,24 @@ for line in io.lines "/proc/self/maps" do
 end
 ]]
 
+local ENDLESS_JOB = [[
+local st = require "striate"
+st.show(st.eye(8))
+st.model { st.Population {} }:encode(st.stimuli.solids { count = 1e5 })
+]]
+
 ---@class spec.Installed
 ---@field prefix string
 ---@field lib string the folder that holds `striate/libstriate.so` and `pkgconfig`
 ---@field documents string the folder that holds the README
 
----Runs `script` in an empty folder, with the installed command or with plain LuaJIT.
+---What runs `script` in an empty folder, with the installed command or with plain LuaJIT.
 ---@param installed spec.Installed
 ---@param runner "striate"|"luajit"
-function installation.run_script(installed, runner, script)
-  local command = { "-", input = script, folder = support.temporary_folder() }
+---@return spec.Command
+local function command_for(installed, runner, script)
+  local folder = support.temporary_folder()
+  local command = { support.write_file(folder .. "/script.lua", script), folder = folder }
   if runner == "luajit" then
     local path = "PREFIX/share/lua/5.1/?.lua;PREFIX/share/lua/5.1/?/init.lua;;"
     command.program = "luajit"
@@ -62,7 +71,13 @@ function installation.run_script(installed, runner, script)
   else
     command.program = installed.prefix .. "/bin/striate"
   end
-  return output_of(command)
+  return command
+end
+
+---@param installed spec.Installed
+---@param runner "striate"|"luajit"
+function installation.run_script(installed, runner, script)
+  return output_of(command_for(installed, runner, script))
 end
 
 ---Runs a compiler in a new folder, with the flags that pkg-config gives.
@@ -108,6 +123,12 @@ function installation.check(installed)
       for path in paths:gmatch "[^\n]+" do
         assert.equal(installed.prefix, path:sub(1, #installed.prefix))
       end
+    end)
+
+    it(("draws a picture and its progress on a terminal, in %s"):format(runner), function()
+      local session = terminal.start(command_for(installed, runner, ENDLESS_JOB))
+      support.assert_mentions(session:expect " left", "▀", "/200000 pairs")
+      session:hang_up()
     end)
   end
 
