@@ -139,6 +139,14 @@ describe("st.plot.bars", function()
 end)
 
 describe("st.plot.lines", function()
+  it("says how to give x beside y", function()
+    for _, y in ipairs { { 3, 4 }, st.ones(2) } do
+      support.assert_refused(function()
+        st.plot.lines({ 1, 2 }, y)
+      end, "st.plot.lines(y, { x = x })")
+    end
+  end)
+
   it("numbers a logarithmic axis however short it is #slow", function()
     for shown, line in pairs { ["2.4"] = { 2, 3 }, ["50"] = { 6, 90 }, ["1000"] = { 7, 1e5 } } do
       assert.equal(

@@ -1,6 +1,7 @@
 ---Plots, drawn by gnuplot. Each takes a path that ends in .png, .svg or .pdf, or draws in the
 ---terminal if there is none.
 local OPTIONS = require "striate.plot.options"
+local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local gnuplot = require "striate.plot.gnuplot"
 local option = require "striate.option"
@@ -8,11 +9,21 @@ local target = require "striate.image.target"
 
 local plot = {}
 
+-- What to say to `plot(x, y)`, which other languages write.
+local ONE_ARGUMENT = {
+  lines = "plot.lines(y, { x = x })",
+  bars = "plot.bars(values, { labels = names })",
+  scatter = "plot.scatter(st.stack({ x, y }, 2), { labels = classes })",
+}
+
 ---@param kind string
 ---@param data any
 ---@param path any
 ---@param options any
 local function draw(kind, data, path, options)
+  if ONE_ARGUMENT[kind] and (Tensor.is(path) or type(path) == "table" and path[1] ~= nil) then
+    errors.raise("plot.%s takes its data in one argument, as in st.%s", kind, ONE_ARGUMENT[kind])
+  end
   path, options = target.arguments(path, options)
   local chosen = option.read("plot." .. kind, OPTIONS[kind], options)
   errors.about("plot." .. kind, function()

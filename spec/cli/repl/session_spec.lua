@@ -194,9 +194,13 @@ describe("the REPL on a terminal", function()
 
     it("with the habits of other languages", function()
       answers("", "t, list = st.eye(2), {1}")
+      answers("", "model, data = st.model{st.S1{}}, st.stimuli.leaves{count = 1}")
       for habit, advice in pairs {
         ["1 != 2"] = "~=",
         ["list[0]"] = "counts from 1",
+        ["data[1]"] = "data:get(i)",
+        ["model(data)"] = "model:encode(data)",
+        ["st.plot(list)"] = "bars, check, confusion, lines",
         ["t(1)"] = "square brackets",
         ["t[1, 2]"] = "t[i][j]",
         ["t > 0"] = "t:gt(0)",

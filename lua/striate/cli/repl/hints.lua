@@ -1,5 +1,7 @@
 ---Advice for what a user of MATLAB or Python types out of habit.
+local Model = require "striate.model"
 local Tensor = require "striate.tensor"
+local catalog = require "striate.help.catalog"
 local errors = require "striate.errors"
 local keys = require "striate.keys"
 local peek = require "striate.cli.repl.peek"
@@ -94,7 +96,9 @@ end
 ---@return string?
 local function explain_nil(scope, list, last)
   local name, before = list[last].text, list[last - 1] and list[last - 1].text
-  if name == "]" and before == "0" then
+  if name == "]" and st.dataset.is(peek.value(scope, list, last - 3)) then
+    return "a dataset's item is data:get(i), and its class is data.labels[i]"
+  elseif name == "]" and before == "0" then
     return "Lua counts from 1"
   elseif name == "]" and list[last - 2].text == "-" then
     return "the last item of a list is list[#list]"
@@ -110,6 +114,20 @@ local function explain_nil(scope, list, last)
     return ("use math.%s(x) for a number; a tensor's functions are methods: ?tensor"):format(name)
   end
   return FOREIGN_NAMES[name] or (#name > 2 and nearest(name, scope:variables()) or nil)
+end
+
+---What to write in place of a call of something that is no function.
+---@param value any
+---@return string?
+local function explain_call(value)
+  local entry = catalog.entry_of(value)
+  if Tensor.is(value) then
+    return "a tensor is indexed with square brackets, as in t[1][2]"
+  elseif Model.is(value) then
+    return "use model:encode(data) for features, or model:forward(image) for every stage"
+  elseif entry and catalog.kind(entry) == "module" then
+    return ("%s holds the functions %s"):format(entry.name, table.concat(keys.names(value), ", "))
+  end
 end
 
 ---Advice on an entry that failed as it ran.
@@ -130,8 +148,8 @@ function hints.for_error(scope, text, message)
       local value = peek.value(scope, list, i)
       if kind == "nil" and value == nil then
         return explain_nil(scope, list, i)
-      elseif action == "call" and kind == "table" and Tensor.is(value) then
-        return "a tensor is indexed with square brackets, as in t[1][2]"
+      elseif action == "call" and kind == "table" then
+        return explain_call(value)
       end
     end
   end
