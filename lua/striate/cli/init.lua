@@ -3,6 +3,7 @@ local arguments = require "striate.cli.arguments"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local repl = require "striate.cli.repl"
+local script = require "striate.cli.script"
 
 ffi.cdef "int unsetenv(const char *name);"
 
@@ -37,17 +38,17 @@ end
 local function run_script(path, ...)
   local folder = path:match "^(.*/)" or "./"
   package.path = ("%s;%s?.lua;%s?/init.lua"):format(package.path, folder, folder)
-  loaded(loadfile(path ~= "-" and path or nil))(...)
+  loaded(script.load(path))(...)
 end
 
 ---Numbers the words as Lua does: the script is 0, and its arguments follow.
 ---@param words string[] from 0, which is the command
----@param script integer
+---@param place integer the script's
 ---@return string[]
-local function script_arguments(words, script)
+local function script_arguments(words, place)
   local numbered = {}
   for i = 0, #words do
-    numbered[i - script] = words[i]
+    numbered[i - place] = words[i]
   end
   return numbered
 end
@@ -60,6 +61,7 @@ local function serve(request, words, terminal, describe)
   local has_work = request.script or #request.snippets > 0
   local interactive = request.interactive or (not has_work and terminal.is_present)
   local st = start(request)
+  script.check_modules()
   rawset(_G, "arg", script_arguments(words, request.script or 0))
   if interactive or #request.snippets > 0 then
     rawset(_G, "st", st)
