@@ -1,8 +1,9 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip libutf8proc)
 find_library(CSV_LIBRARY csv REQUIRED) # has no pkg-config file
 pkg_check_modules(MAT REQUIRED IMPORTED_TARGET matio zlib)
+pkg_check_modules(MORE_FORMATS REQUIRED IMPORTED_TARGET libtiff-4>=4.5 netpbm stb)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
      core/*.c tensor/*.c layers/*.c plan/*.c learn/*.c io/*.c data/*.c stimuli/*.c)
@@ -42,7 +43,14 @@ target_include_directories(striate-mat PRIVATE .)
 target_link_libraries(striate-mat PRIVATE striate PkgConfig::MAT)
 add_dependencies(cpu striate-mat)
 
+# libtiff brings a library for each of its compressions.
+file(GLOB formats_sources CONFIGURE_DEPENDS io/formats/*.c)
+add_library(striate-formats MODULE ${formats_sources})
+set_target_properties(striate-formats PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(striate-formats PRIVATE .)
+target_link_libraries(striate-formats PRIVATE striate PkgConfig::MORE_FORMATS)
+
 add_subdirectory(cli)
-add_dependencies(striate-command striate-mat)
+add_dependencies(striate-command striate-mat striate-formats)
 add_subdirectory(progress)
 add_dependencies(cpu striate-command)

@@ -1,22 +1,17 @@
+local bytes = require "spec.image.bytes"
 local png = require "spec.image.png_builder"
 local st = require "striate"
 local support = require "spec.support"
 
 local assert_close, assert_refused = support.assert_close, support.assert_refused
+local assert_unreadable, read = bytes.assert_unreadable, bytes.read
 
 describe("image files", function()
   local folder = support.temporary_folder()
 
-  local function read(bytes, options)
-    local image = st.image.read(support.write_file(folder .. "/sample", bytes), options)
-    return image
-  end
-
-  local function assert_unreadable(bytes, words)
-    local path = support.write_file(folder .. "/bad.png", bytes)
-    assert_refused(function()
-      st.image.read(path)
-    end, path, words)
+  local function exif(orientation)
+    local entry = "\1\18\0\3\0\0\0\1\0" .. string.char(orientation) .. "\0\0"
+    return "MM\0\42\0\0\0\8\0\1" .. entry .. "\0\0\0\0"
   end
 
   describe("in PNG", function()
@@ -57,6 +52,23 @@ describe("image files", function()
       assert_close(read(indexed), { { 0.5, 0.299 } }, 1e-6)
     end)
 
+    it("may have one colour that is transparent", function()
+      local file =
+        png { kind = "grey", depth = 4, columns = 2, bytes = { 0x3f }, transparency = "\0\3" }
+      assert_close(read(file), { { 0.5, 1 } }, 1e-6)
+      assert_unreadable((file:gsub("tRNS%z\3", "tRNS\0\4")), "tRNS")
+    end)
+
+    it("are turned upright by their EXIF orientation", function()
+      local file = png { kind = "grey", columns = 2, bytes = { 0, 255 }, exif = exif(8) }
+      assert_close(read(file), { { 1 }, { 0 } }, 0)
+    end)
+
+    it("are refused if a pixel's colour is not in the palette", function()
+      local file = png { kind = "palette", columns = 1, bytes = { 1 }, palette = "abc" }
+      assert_unreadable(file, "colour 2 of a palette of 1")
+    end)
+
     it("are refused if rows are missing", function()
       assert_unreadable(png { kind = "grey", rows = 2, columns = 1, bytes = { 7 } }, "cut short")
     end)
@@ -66,19 +78,35 @@ describe("image files", function()
     -- Each fixture has 2 x 3 squares of 8 pixels: red, green, blue; black, middle grey, white.
     local R, G, B, K, M, W = 0.299, 0.587, 0.114, 0, 128 / 255, 1
     local function fixture(name)
-      return support.read_file("spec/fixtures/" .. name .. ".jpg")
+      return bytes.fixture(name .. ".jpg")
     end
 
     local function assert_squares(image, squares)
       assert_close(image, st.image.tile({ st.tensor(squares) }, { zoom = 8 }), 0.01)
     end
 
-    for _, name in ipairs { "squares", "squares-progressive", "squares-cmyk" } do
-      it("decode " .. name .. ", but not with its end cut off", function()
-        assert_squares(read(fixture(name) .. "extra bytes"), { { R, G, B }, { K, M, W } })
-        assert_unreadable(fixture(name):sub(1, -12), "cut short")
-      end)
-    end
+    it("may have spare bytes before their end marker, or no such marker", function()
+      for _, name in ipairs { "squares", "squares-progressive" } do
+        local data = fixture(name):sub(1, -3)
+        assert_squares(read(data), { { R, G, B }, { K, M, W } })
+        assert_squares(read(data .. "spare bytes here\255\217"), { { R, G, B }, { K, M, W } })
+      end
+    end)
+
+    it(
+      "are refused if their last pixels are cut off, or are the zeros of a broken download",
+      function()
+        local data = fixture("squares"):sub(1, -12)
+        assert_unreadable(data .. "\255\217", "cut short")
+        assert_unreadable(data .. ("\0"):rep(4096), "cut short")
+      end
+    )
+
+    it("are refused if their last scan is missing", function()
+      for _, name in ipairs { "squares-progressive", "squares-separate" } do
+        assert_unreadable(fixture(name):match "^(.*)\255\218" .. "\255\217", "scans are missing")
+      end
+    end)
 
     it("are turned upright by each EXIF orientation", function()
       local upright = {
@@ -92,9 +120,8 @@ describe("image files", function()
         { { B, W }, { G, M }, { R, K } },
       }
       for orientation, squares in ipairs(upright) do
-        local entry = "\1\18\0\3\0\0\0\1\0" .. string.char(orientation) .. "\0\0"
-        local exif = "Exif\0\0MM\0\42\0\0\0\8\0\1" .. entry .. "\0\0\0\0"
-        local marker = "\255\225\0" .. string.char(#exif + 2) .. exif
+        local block = "Exif\0\0" .. exif(orientation)
+        local marker = "\255\225\0" .. string.char(#block + 2) .. block
         assert_squares(read("\255\216" .. marker .. fixture("squares"):sub(3)), squares)
       end
     end)
@@ -102,7 +129,7 @@ describe("image files", function()
 
   it("are refused by name if missing, empty or of another kind", function()
     assert_unreadable("", "empty")
-    assert_unreadable("GIF89a", "not a PNG or JPEG")
+    assert_unreadable("GIF89a", "not a PNG, JPEG")
     assert_refused(function()
       st.image.read(folder .. "/absent.png")
     end, "absent.png", "No such file")

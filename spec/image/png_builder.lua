@@ -44,6 +44,7 @@ return function(image)
     "\137PNG\r\n\26\n",
     chunk("IHDR", big_endian(image.columns) .. big_endian(image.rows or 1) .. header),
     chunk("gAMA", big_endian(100000)),
+    chunk("eXIf", image.exif),
     chunk("PLTE", image.palette),
     chunk("tRNS", image.transparency),
     chunk("IDAT", stored("\0" .. string.char(unpack(image.bytes)))),

@@ -30,6 +30,7 @@ describe("the Debian package", function()
   it("asks for the OpenMP build of OpenBLAS, its libraries, Lua's modules and gnuplot", function()
     local asked = dependencies_of "striate"
     support.assert_mentions(asked, "libopenblas0-openmp", "libpng", "libedit", "gnuplot")
+    support.assert_mentions(asked, "libtiff", "libnetpbm", "libstb") -- for a plug-in
     support.assert_mentions(asked, "luajit", "lua-argparse", "lua-cjson", "lua-filesystem")
   end)
 
