@@ -36,17 +36,17 @@ static const st_source source = {.read = read_kept, .describe = describe_kept, .
 
 typedef struct {
     const image_cache *cache;
-    int64_t first_view;
+    int64_t first_item;
     int progress;
 } reading;
 
 static st_status read_original(const void *job, int64_t index, void *) {
     const reading *work = job;
     const st_dataset *original = work->cache->original;
-    const int64_t view = work->first_view + index;
-    const int eye = (int)(view % original->eyes);
-    ST_TRY(st_dataset_read(original, view / original->eyes, eye, &work->cache->images[view]));
-    st_progress_advance(work->progress, eye == original->eyes - 1);
+    const int64_t item = work->first_item + index;
+    st_tensor **images = work->cache->images + item * original->eyes;
+    ST_TRY(st_dataset_read_item(original, item, original->eyes, images));
+    st_progress_advance(work->progress, 1);
     return ST_OK;
 }
 
@@ -69,14 +69,16 @@ static st_status pack(st_tensor **images, int64_t count, int64_t values, st_devi
 }
 
 static st_status fill(const image_cache *cache, st_device device) {
-    const int64_t views = cache->base.size * cache->base.eyes;
+    const int eyes = cache->base.eyes;
+    const int64_t views = cache->base.size * eyes;
     const int progress = st_progress_innermost();
     int64_t packed = 0;
     int64_t waiting_values = 0;
     int64_t count = 2 * (int64_t)st_threads();
     for (int64_t done = 0; done < views;) {
         count = st_min(count, views - done);
-        ST_TRY(st_parallel_for(count, 0, read_original, &(reading){cache, done, progress}));
+        const reading work = {cache, done / eyes, progress};
+        ST_TRY(st_parallel_for(count / eyes, 0, read_original, &work));
         for (const int64_t end = done + count; done < end; done++)
             waiting_values += st_tensor_count(cache->images[done]);
         if (waiting_values >= PACK_VALUES || done == views) {

@@ -57,23 +57,38 @@ void st_dataset_describe(const st_dataset *data, int64_t index, char *text, size
         st_describe_by_number(data, index, text, capacity);
 }
 
-st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
+st_status st_dataset_check_index(const st_dataset *data, int64_t index) {
     if (index < 0 || index >= data->size)
         return ST_FAIL(ST_INVALID, "a dataset of %" PRId64 " has no item %" PRId64, data->size,
                        index + 1);
+    return ST_OK;
+}
+
+st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
+    ST_TRY(st_dataset_check_index(data, index));
     if (eye < 0 || eye >= data->eyes)
         return ST_FAIL(ST_INVALID, "the dataset has no eye %d", eye + 1);
     return data->source->read(data, index, eye, image);
 }
 
-st_status st_dataset_check_eyes(const st_dataset *data, int64_t index, const st_tensor *left,
-                                const st_tensor *right) {
-    if (memcmp(left->shape, right->shape, 3 * sizeof *left->shape) == 0)
+st_status st_dataset_read_item(const st_dataset *data, int64_t index, int eyes,
+                               st_tensor **images) {
+    ST_TRY(st_dataset_check_index(data, index));
+    if (eyes == 2 && data->source->read_pair)
+        return data->source->read_pair(data, index, images);
+    for (int eye = 0; eye < eyes; eye++)
+        ST_TRY(st_dataset_read(data, index, eye, &images[eye]));
+    return ST_OK;
+}
+
+st_status st_dataset_check_shapes(const st_dataset *data, int64_t index, const int64_t *left,
+                                  const int64_t *right) {
+    if (memcmp(left, right, 3 * sizeof *left) == 0)
         return ST_OK;
     char name[ST_MESSAGE_CAPACITY / 2];
     st_dataset_describe(data, index, name, sizeof name);
     return ST_FAIL(ST_INVALID,
                    "the eyes of %s differ in size: %" PRId64 " x %" PRId64 " and %" PRId64
                    " x %" PRId64,
-                   name, left->shape[1], left->shape[2], right->shape[1], right->shape[2]);
+                   name, left[1], left[2], right[1], right[2]);
 }

@@ -8,6 +8,12 @@ typedef struct {
     st_status (*read)(const st_dataset *data, int64_t index, int eye, st_tensor **image);
     void (*describe)(const st_dataset *data, int64_t index, char *text, size_t capacity);
 
+    /* Optional. As st_dataset_read_item of both eyes, where that is quicker than one by one. */
+    st_status (*read_pair)(const st_dataset *data, int64_t index, st_tensor *images[2]);
+
+    /* Optional. Fails where reading the item would, or its eyes differ in size, in less time. */
+    st_status (*check)(const st_dataset *data, int64_t index);
+
     /* Optional. Frees what the dataset holds outside its arena. */
     void (*destroy)(st_dataset *data);
 } st_source;
@@ -38,6 +44,16 @@ st_dataset *st_dataset_retain(st_dataset *data);
 /* A `describe` for items that have no name: "image 7" or "pair 7". */
 void st_describe_by_number(const st_dataset *data, int64_t index, char *text, size_t capacity);
 
-/* Fails, naming the item, unless the two images that were read of it are equal in size. */
-st_status st_dataset_check_eyes(const st_dataset *data, int64_t index, const st_tensor *left,
-                                const st_tensor *right);
+st_status st_dataset_check_index(const st_dataset *data, int64_t index);
+
+/* Reads the first `eyes` eyes of an item. The caller frees `images`, even after a failure. */
+st_status st_dataset_read_item(const st_dataset *data, int64_t index, int eyes, st_tensor **images);
+
+/* Fails, naming the item, unless its eyes have the same features, rows and columns. */
+st_status st_dataset_check_shapes(const st_dataset *data, int64_t index, const int64_t *left,
+                                  const int64_t *right);
+
+static inline st_status st_dataset_check_eyes(const st_dataset *data, int64_t index,
+                                              const st_tensor *left, const st_tensor *right) {
+    return st_dataset_check_shapes(data, index, left->shape, right->shape);
+}

@@ -1,6 +1,4 @@
 /* Some items, or one eye, of another dataset. */
-#include <inttypes.h>
-
 #include "data/dataset.h"
 
 typedef struct {
@@ -14,6 +12,11 @@ static st_status read_chosen(const st_dataset *data, int64_t index, int eye, st_
     return st_dataset_read(chosen->whole, chosen->indices[index], eye, image);
 }
 
+static st_status read_chosen_pair(const st_dataset *data, int64_t index, st_tensor *images[2]) {
+    const selection *chosen = (const selection *)data;
+    return st_dataset_read_item(chosen->whole, chosen->indices[index], 2, images);
+}
+
 static void describe_chosen(const st_dataset *data, int64_t index, char *text, size_t capacity) {
     const selection *chosen = (const selection *)data;
     st_dataset_describe(chosen->whole, chosen->indices[index], text, capacity);
@@ -23,8 +26,10 @@ static void destroy(st_dataset *data) {
     st_dataset_free(((selection *)data)->whole);
 }
 
-static const st_source source = {
-    .read = read_chosen, .describe = describe_chosen, .destroy = destroy};
+static const st_source source = {.read = read_chosen,
+                                 .describe = describe_chosen,
+                                 .read_pair = read_chosen_pair,
+                                 .destroy = destroy};
 
 st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t size, int eyes,
                             st_dataset **data) {
@@ -38,9 +43,7 @@ st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t s
     /* A selection from a selection goes straight to the source, so that chains never grow. */
     const selection *outer = whole->source == &source ? (const selection *)whole : nullptr;
     for (int64_t i = 0; i < size; i++) {
-        if (indices[i] < 0 || indices[i] >= whole->size)
-            return ST_FAIL(ST_INVALID, "a dataset of %" PRId64 " has no item %" PRId64, whole->size,
-                           indices[i] + 1);
+        ST_TRY(st_dataset_check_index(whole, indices[i]));
         kept[i] = outer ? outer->indices[indices[i]] : indices[i];
     }
     selection *chosen = (selection *)made;

@@ -58,11 +58,9 @@ static st_status read_group(const st_pass *pass, const item_group *group) {
         const int64_t item = st_pass_item(pass, group->position + i);
         st_tensor **views = group->views + i * group->eyes;
         ST_TRY(st_check_interrupt());
-        ST_TRY(st_dataset_read(pass->data, item, 0, &views[0]));
-        if (group->eyes == 2) {
-            ST_TRY(st_dataset_read(pass->data, item, 1, &views[1]));
+        ST_TRY(st_dataset_read_item(pass->data, item, group->eyes, views));
+        if (group->eyes == 2)
             ST_TRY(st_dataset_check_eyes(pass->data, item, views[0], views[1]));
-        }
     }
     return ST_OK;
 }

@@ -1,29 +1,11 @@
 local lfs = require "lfs"
 local png = require "spec.image.png_builder"
+local samples = require "spec.dataset.samples"
 local st = require "striate"
 local support = require "spec.support"
 
 local assert_close, assert_refused = support.assert_close, support.assert_refused
-
----A folder in which the i-th image is one pixel of i / 255.
-local function folder_of(names)
-  local root = support.temporary_folder()
-  for i, name in ipairs(names) do
-    support.write_file(root .. "/" .. name, png { kind = "grey", columns = 1, bytes = { i } })
-  end
-  return root
-end
-
----Which images of `folder_of` a dataset holds, by item and eye.
-local function contents(data)
-  local numbers = {}
-  for i = 1, data.size do
-    for _, image in ipairs { data:get(i) } do
-      numbers[#numbers + 1] = math.floor(255 * image:get(1, 1) + 0.5)
-    end
-  end
-  return numbers
-end
+local contents, folder_of = samples.contents, samples.folder_of
 
 describe("dataset.folder", function()
   it("reads classes, at any depth, in natural order", function()

@@ -15,9 +15,34 @@ void st_dataset_describe(const st_dataset *data, int64_t index, char *text, size
  * that holds it. It may be a view of the dataset's own storage. Safe from several threads. */
 st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_tensor **image);
 
+/* Tries to read an item. If the fault lies in its files, or its eyes differ in size, the call
+ * succeeds, `is_sound` is false and st_error() tells why. */
+st_status st_dataset_check(const st_dataset *data, int64_t index, bool *is_sound);
+
+/* The same for every item, on all threads and without the reasons. */
+st_status st_dataset_screen(const st_dataset *data, bool *is_sound);
+
 /* Image files: `eyes` paths an item, left first. */
 st_status st_dataset_files(const char *const *paths, int64_t size, int eyes,
                            const st_image_options *options, st_dataset **data);
+
+enum { ST_GAP_IF_ODD = -1 };
+
+typedef struct {
+    bool is_crossed; /* the left eye's image is on the right */
+    int32_t gap;     /* columns between the halves; ST_GAP_IF_ODD is 1 for an odd width, else 0 */
+} st_halves;
+
+/* Pairs that have both eyes in one file. */
+st_status st_dataset_side_by_side(const char *const *paths, int64_t size, const st_halves *halves,
+                                  const st_image_options *options, st_dataset **data);
+
+/* Unicode's forms NFC and NFD, and the first with its letter case folded. */
+typedef enum { ST_COMPOSED, ST_DECOMPOSED, ST_CASELESS } st_spelling;
+
+/* Writes a file's name in one spelling, which takes up to three times the bytes. A name that is not
+ * UTF-8 stays as it is. */
+st_status st_name_respell(const char *name, st_spelling spelling, char *text, size_t capacity);
 
 /* N x rows x columns or N x features x rows x columns, on any device. `right` may be NULL. The
  * dataset shares the storage of contiguous tensors. */

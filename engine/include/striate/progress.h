@@ -16,8 +16,8 @@ typedef struct {
 } st_progress;
 
 /* Begins a task within those that have not ended, and gives its number; or -1, which the calls
- * below ignore, if it would be too deep. st_chain_encode, st_sampler_run and st_dataset_cache count
- * their items on the innermost task. */
+ * below ignore, if it would be too deep. st_chain_encode, st_sampler_run, st_dataset_cache and
+ * st_dataset_screen count their items on the innermost task. */
 int st_progress_begin(const char *label, const char *unit, int64_t total, bool is_limit);
 
 /* Any thread may count. */

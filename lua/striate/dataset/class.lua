@@ -17,6 +17,7 @@ local C = native.C
 ---@field eyes integer 2 for pairs
 ---@field names string[]
 ---@field labels striate.Label[]?
+---@field skipped striate.Skipped[] what its reader left out, given `on_error = "skip"`
 ---@field paths string[]? its files, by item and eye, if it came straight from a reader of files
 ---@field truths striate.Dataset? the true disparity of each item, and where that is known
 local Dataset = { __name = "dataset" }
@@ -46,7 +47,7 @@ function Dataset.wrap(handle, names, labels)
     labels = Tensor.is(labels) and Tensor.totable(labels --[[@as any]]) or option.copy(labels)
   end
   local data = { handle = handle, size = size, eyes = C.st_dataset_eyes(handle), labels = labels }
-  data.names = {}
+  data.names, data.skipped = {}, {}
   for i = 1, size do
     data.names[i] = names and names[i] or tostring(i)
   end
@@ -129,6 +130,7 @@ local function subset(data, indices, eyes)
   end
   local handle = native.create("st_dataset", "st_dataset_select", data, places, #indices, eyes)
   local chosen = Dataset.wrap(handle, names, labels)
+  chosen.skipped = data.skipped
   chosen.truths = data.truths and subset(data.truths, indices, 1)
   return chosen
 end
@@ -231,7 +233,7 @@ function Dataset:cache(device)
   local task = progress.over("caching", self)
   local handle = progress.run(task, native.create, "st_dataset", "st_dataset_cache", self, code)
   local cached = Dataset.wrap(handle, self.names, self.labels)
-  cached.truths = self.truths
+  cached.skipped, cached.truths = self.skipped, self.truths
   return cached
 end
 

@@ -4,8 +4,9 @@ local errors = require "striate.errors"
 local file = require "striate.image.file"
 local lfs = require "lfs"
 local listing = require "striate.dataset.listing"
+local spelling = require "striate.dataset.spelling"
 
----@class striate.ListOptions: striate.ImageOptions, striate.DialectOptions
+---@class striate.ListOptions: striate.PairOptions, striate.DialectOptions
 ---@field image? string|integer
 ---@field left? string|integer
 ---@field right? string|integer
@@ -27,14 +28,22 @@ local SAMPLED_ROWS = 20
 ---@field rows integer[]
 
 ---@param list striate.List
+---@param name string
+---@return string
+local function path_of(list, name)
+  local path = file.is_path(name) and file.path(name) or name
+  return path:sub(1, 1) == "/" and path or list.folder .. path
+end
+
+---@param list striate.List
 ---@param name string as the list has it
 ---@return string? path nil if there is no such file
 local function locate(list, name)
-  for _, spelling in ipairs { name, (name:gsub("\\", "/")) } do -- as Windows parts folders
-    spelling = file.is_path(spelling) and file.path(spelling) or spelling
-    local path = spelling:sub(1, 1) == "/" and spelling or list.folder .. spelling
-    if lfs.attributes(path, "mode") == "file" then
-      return path
+  local slashed = name:gsub("\\", "/") -- from how Windows parts folders
+  local forms = { name, slashed, spelling.composed(slashed), spelling.decomposed(slashed) }
+  for _, form in ipairs(forms) do
+    if lfs.attributes(path_of(list, form), "mode") == "file" then
+      return path_of(list, form)
     end
   end
 end
@@ -161,15 +170,9 @@ local function read_labels(list, column)
   return stay_apart and labels or texts
 end
 
----@class striate.ListedFiles
----@field paths string[] by item and eye
----@field eyes integer
----@field names string[]
----@field labels striate.Label[]?
-
 ---@param list striate.List
 ---@param options striate.ListOptions
----@return striate.ListedFiles
+---@return striate.FoundFiles
 local function read_items(list, options)
   local eyes, names, paths = find_eyes(list, options), {}, {}
   for i, row in ipairs(list.rows) do
@@ -177,11 +180,11 @@ local function read_items(list, options)
     for _, column in ipairs(eyes) do
       local name = list.sheet:text(row, column)
       local path = locate(list, name)
-      if not path then
+      if not path and options.on_error ~= "skip" then
         local advice = "paths start from the list's folder"
         errors.raise("line %d: there is no file '%s'; %s", list.sheet:line(row), name, advice)
       end
-      paths[#paths + 1] = path
+      paths[#paths + 1] = path or path_of(list, name)
     end
   end
   local label = find_label(list, eyes, options.label)
@@ -190,7 +193,7 @@ end
 
 ---@param path string
 ---@param options striate.ListOptions
----@return striate.ListedFiles
+---@return striate.FoundFiles
 return function(path, options)
   return Sheet.read(path, options, function(sheet)
     local list = { sheet = sheet, folder = path:match "^.*/" or "", header = {}, rows = {} }

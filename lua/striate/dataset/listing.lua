@@ -1,98 +1,67 @@
----Finds the images under a folder.
+---Tells images from the other files that lie among them.
 local errors = require "striate.errors"
-local lfs = require "lfs"
 local native = require "striate.native"
+local walk = require "striate.dataset.walk"
 
 local listing = {}
 
+---@param words string
+---@return table<string, boolean>
+local function set_of(words)
+  local set = {}
+  for word in words:gmatch "%S+" do
+    set[word] = true
+  end
+  return set
+end
+
 -- A file with one of these endings counts even if it cannot be decoded, so that a damaged image or
 -- one in another format is reported when it is read rather than quietly left out.
-local IMAGE_ENDINGS = {}
-for ending in ("png jpg jpeg tif tiff bmp gif webp heic pgm ppm"):gmatch "%S+" do
-  IMAGE_ENDINGS[ending] = true
-end
+local IMAGE_ENDINGS = set_of [[png jpg jpeg jpe jfif tif tiff bmp pbm pgm ppm pnm pfm
+  gif webp heic heif avif jp2 jxl exr]]
+local TEXT_ENDINGS = set_of "txt csv tsv md log"
 
----A run of digits in a form whose bytes sort by its value.
----@param digits string
----@return string
-local function by_value(digits)
-  local significant = digits:gsub("^0+", "")
-  return ("%03d%s"):format(#significant, significant)
-end
-
----Sorts "img2" before "IMG10". LuaJIT compares strings by their bytes, whatever the locale.
----@param names string[]
-local function sort_naturally(names)
-  local keys = {}
-  for _, name in ipairs(names) do
-    keys[name] = name:lower():gsub("%d+", by_value) .. "\0" .. name
+---Notes on the participant P2 can start just as a PGM does.
+---@param path string
+---@return boolean
+local function starts_with_p(path)
+  local file = io.open(path, "rb")
+  if not file then
+    return false
   end
-  table.sort(names, function(a, b)
-    return keys[a] < keys[b]
-  end)
-end
-
----@param folder string
----@return string[] names of what is in the folder and not hidden
-local function visible_entries(folder)
-  local is_open, next_entry, directory = pcall(lfs.dir, folder)
-  if not is_open then
-    errors.raise(
-      "cannot read the folder '%s': %s",
-      folder,
-      tostring(next_entry):match "[^:]*$":sub(2)
-    )
-  end
-  local names = {}
-  for name in next_entry, directory do
-    if name:sub(1, 1) ~= "." then
-      names[#names + 1] = name
-    end
-  end
-  sort_naturally(names)
-  return names
+  local first = file:read(1)
+  file:close()
+  return first == "P"
 end
 
 ---@param path string
 ---@param mode string? nil for a link that leads nowhere
 ---@return boolean
 function listing.is_image(path, mode)
-  if IMAGE_ENDINGS[path:lower():match "%.(%w+)$"] then
+  local ending = path:lower():match "%.(%w+)$"
+  if IMAGE_ENDINGS[ending] then
     return mode == "file" or mode == nil
   end
-  return mode == "file" and native.C.st_image_is_known(path)
+  return mode == "file"
+    and native.C.st_image_is_known(path)
+    and not (TEXT_ENDINGS[ending] and starts_with_p(path))
 end
 
----The images under `root`, in natural order. Links are followed, unless they lead back up.
+---The images under `root`, in natural order.
 ---@param root string
+---@param faults striate.Faults
 ---@return string[] paths relative to `root`
-function listing.images(root)
-  local found, is_ancestor = {}, {}
-
-  local function visit(folder, prefix)
-    local names = visible_entries(folder)
-    local identity = ("%.0f:%.0f"):format(
-      lfs.attributes(folder, "dev"),
-      lfs.attributes(folder, "ino")
-    )
-    if is_ancestor[identity] then
-      return
+function listing.images(root, faults)
+  local found = {}
+  walk(root, faults, function(name, mode)
+    if listing.is_image(root .. "/" .. name, mode) then
+      found[#found + 1] = name
+    elseif not mode then -- it may be a class on a disk that is not mounted
+      errors.warn("passed over '%s/%s', which leads nowhere", root, name)
     end
-    is_ancestor[identity] = true
-    for _, name in ipairs(names) do
-      local path = folder .. "/" .. name
-      local mode = lfs.attributes(path, "mode")
-      if mode == "directory" then
-        visit(path, prefix .. name .. "/")
-      elseif listing.is_image(path, mode) then
-        found[#found + 1] = prefix .. name
-      end
-    end
-    is_ancestor[identity] = nil
-  end
-
-  visit(root, "")
+  end)
   if #found == 0 then
+    faults:refuse_if_any()
     errors.raise("there are no images in '%s'", root)
   end
   return found

@@ -1,5 +1,6 @@
 ---Matches left images with right ones by their paths.
 local errors = require "striate.errors"
+local spelling = require "striate.dataset.spelling"
 
 local EYES = { left = "left", l = "left", right = "right", r = "right" }
 local OTHER_EYE = { left = "right", right = "left" }
@@ -47,25 +48,34 @@ end
 -- The name comes first, as the classes themselves may be called "left" and "right".
 local CONVENTIONS = { without_named_eye, without_eye_folder, without_both }
 
+-- Exact names come first, as a_L.png and A_L.png may both have a partner.
+local SPELLINGS = { tostring, spelling.composed, spelling.caseless }
+
 ---@class striate.Pair
 ---@field left string
 ---@field right string
----@field common string the path with the eye taken out
+---@field common string the left path with the eye taken out
 
 ---Pairs those paths that `pair_of` still lacks and that differ only in the eye.
 ---@param paths string[]
 ---@param without_eye fun(path: string): string?, string?
+---@param respell fun(path: string): string makes paths equal that are to count as such
 ---@param pair_of table<string, striate.Pair>
-local function match(paths, without_eye, pair_of)
+local function match(paths, without_eye, respell, pair_of)
   local candidates = {}
   for _, path in ipairs(paths) do
-    local eye, common = without_eye(path)
-    if eye and common and not pair_of[path] then
-      local pair = candidates[common] or { common = common }
+    local eye, common
+    if not pair_of[path] then
+      eye, common = without_eye(path)
+    end
+    if eye and common then
+      local key = respell(common)
+      local pair = candidates[key] or {}
       if pair[eye] then
         errors.raise("'%s' and '%s' are both the %s image of one pair", pair[eye], path, eye)
       end
-      candidates[common], pair[eye] = pair, path
+      candidates[key], pair[eye] = pair, path
+      pair.common = eye == "left" and common or pair.common
       if pair.left and pair.right then
         pair_of[pair.left], pair_of[pair.right] = pair, pair
       end
@@ -75,27 +85,33 @@ end
 
 ---@param root string for messages
 ---@param paths string[] relative to `root`
+---@param faults striate.Faults
 ---@return striate.Pair[] pairs in the order of their left images
-return function(root, paths)
+return function(root, paths, faults)
   local pair_of = {}
-  for _, convention in ipairs(CONVENTIONS) do
-    match(paths, convention, pair_of)
+  for _, respell in ipairs(SPELLINGS) do
+    for _, convention in ipairs(CONVENTIONS) do
+      match(paths, convention, respell, pair_of)
+    end
   end
   local found, others = {}, {}
   for _, path in ipairs(paths) do
     if not pair_of[path] then
       local eye = without_named_eye(path) or without_eye_folder(path)
       if eye then
-        errors.raise("'%s/%s' has no partner: its %s image is missing", root, path, OTHER_EYE[eye])
+        local format = "'%s/%s' has no partner: its %s image is missing"
+        faults:report(path, format, root, path, OTHER_EYE[eye])
+      else
+        others[#others + 1] = path
       end
-      others[#others + 1] = path
     elseif pair_of[path].left == path then
       found[#found + 1] = pair_of[path]
     end
   end
   if #found == 0 then
-    local advice =
-      "name them x_left.png and x_right.png, or read single images with st.dataset.folder"
+    faults:refuse_if_any()
+    local advice = "name them x_left.png and x_right.png, or give the option side_by_side, "
+      .. "or read single images with st.dataset.folder"
     errors.raise("there are no pairs in '%s'; %s", root, advice)
   elseif #others > 0 then
     errors.warn(

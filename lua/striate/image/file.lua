@@ -8,11 +8,20 @@ local file = {}
 ---@class striate.ImageOptions
 ---@field color? boolean
 ---@field background? number
+---@field page? integer
 
-local OPTIONS = {
-  color = option.flag(false, "give red, green and blue instead of grey"),
-  background = option.number(0.5, "the grey that shows through where the image is transparent"),
-}
+---Adds the options that every reader of images takes.
+---@param options table<string, striate.Option>
+---@return table<string, striate.Option>
+function file.with_options(options)
+  options.color = option.flag(false, "give red, green and blue instead of grey")
+  local help = "the grey that shows through where the image is transparent"
+  options.background = option.custom(0.5, help, "from 0 to 1", function(value)
+    return option.is_finite(value) and value >= 0 and value <= 1
+  end)
+  options.page = option.count(nil, "which page of a TIFF that has several")
+  return options
+end
 
 ---@param value any
 ---@return boolean
@@ -36,14 +45,9 @@ function file.path(value)
   return home .. value:sub(2)
 end
 
----@param owner string the function, for messages
----@param given striate.ImageOptions?
+---@param options striate.ImageOptions already checked
 ---@return ffi.cdata* options as an `st_image_options`
-function file.options(owner, given)
-  local options = option.read(owner, OPTIONS, given)
-  if options.background < 0 or options.background > 1 then
-    errors.raise("%s: background must be from 0 to 1, not %g", owner, options.background)
-  end
+function file.reading(options)
   local reading = ffi.new("st_image_options", options)
   return reading
 end

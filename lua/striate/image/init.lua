@@ -10,12 +10,16 @@ local image = {
   tile = require "striate.image.tile",
 }
 
----A PNG or JPEG file in [0, 1]: rows x columns, or 3 x rows x columns with `color`.
+local READ_OPTIONS = file.with_options {}
+
+---A PNG, JPEG, TIFF, BMP, PGM, PPM or PFM file: rows x columns, or 3 x rows x columns with `color`.
+---Integers are brought to [0, 1], and floats stay as they are.
 ---@param path string
 ---@param options? striate.ImageOptions
 ---@return striate.Tensor
 function image.read(path, options)
-  local read = Tensor.result("st_image_read", file.path(path), file.options("image.read", options))
+  local reading = file.reading(option.read("image.read", READ_OPTIONS, options))
+  local read = Tensor.result("st_image_read", file.path(path), reading)
   return read:size(1) == 1 and read[1] or read
 end
 
