@@ -90,6 +90,26 @@ describe("striate encode", function()
     assert_identical(load("new.striate"):encode(data), expected)
   end)
 
+  it("cuts pairs that are side by side, and may skip what it cannot read", function()
+    local left, right = data:get(1)
+    local joined = st.cat({ right, st.ones(256, 3), left }, 2)
+    st.image.write(support.write_file(folder .. "/joined/b/2.png", ""), joined)
+    support.write_file(folder .. "/joined/a/1.png", "no image")
+    local said = encode(
+      "--model=stereo.striate",
+      "--crossed",
+      "--gap=3",
+      "--on-error=skip",
+      "joined",
+      "-o",
+      "out.npz"
+    )
+    support.assert_mentions(said, "skipped: cannot read 'joined/a/1.png'")
+    local saved = load "out.npz"
+    assert_identical(saved.features, model:encode(data:select { 1 }))
+    assert.are.same({ { "b/2.png" }, { "b" } }, { saved.names, saved.labels })
+  end)
+
   it("checks the output before it decodes an image", function()
     support.write_file(folder .. "/broken/a.png", "no image")
     local function to(output)
@@ -98,6 +118,7 @@ describe("striate encode", function()
     assert_fails(to "out.npz", "a.png")
     assert_fails(to "out.xlsx", "must end in .npz")
     assert_fails(to "nowhere/out.npz", "'nowhere/' does not exist")
+    assert_fails({ "--on-error=skip", unpack(to "nowhere/out.npz") }, "'nowhere/' does not exist")
     assert_fails(
       { "--preset", "serre", "--stage", "C9", "broken", "-o", "out.npz" },
       "no layer named 'C9'"

@@ -53,6 +53,15 @@ local function parse(words)
   add("--save-model", "FILE", "keep the fitted preset, to use with --model")
   add("--stage", "NAME", "the layer to stop at (default: the last)")
   parser:flag("--pairs", "read stereo pairs, as a model that was fitted on pairs does anyway")
+  parser:mutex(
+    parser:flag("--side-by-side", "read pairs that have both eyes in one image, the left first"),
+    parser:flag("--crossed", "the same, with the right eye first")
+  )
+  add("--gap", "N", "columns between the eyes, or auto for 1 if the width is odd")
+  add("--page", "N", "which page of TIFF files that have several"):convert(tonumber)
+  local on_error =
+    add("--on-error", "ACTION", "stop (the default) or skip, at a file that cannot be read")
+  on_error:choices { "stop", "skip" }
   parser:flag("--color", "read red, green and blue instead of grey")
   parser:flag("--with-names", "give a .csv a header, and columns of names and labels")
   -- The command has applied these two already.
@@ -89,6 +98,8 @@ local function check_request(request)
     errors.raise("the output '%s' must end in .npz, .mat, .csv or .npy", request.output)
   elseif request.with_names and extension == ".npy" then
     errors.raise "a .npy has no room for names; use .npz, .mat or .csv"
+  elseif request.gap and not (request.side_by_side or request.crossed) then
+    errors.raise "--gap goes with --side-by-side or --crossed"
   end
   local model_file = request.model or request.save_model
   if model_file and storage.extension(model_file) ~= ".striate" then
@@ -100,9 +111,19 @@ end
 ---@param needs_pairs boolean
 ---@return striate.Dataset
 local function read_images(request, needs_pairs)
-  local path, options = file.path(request.images), { color = request.color }
+  local path = file.path(request.images)
+  local options = {
+    color = request.color,
+    page = request.page,
+    on_error = request.on_error,
+    side_by_side = request.crossed and "crossed" or request.side_by_side,
+    gap = tonumber(request.gap) or request.gap,
+  }
   if lfs.attributes(path, "mode") ~= "file" then
-    return (needs_pairs and st.dataset.stereo or st.dataset.folder)(path, options)
+    return ((needs_pairs or options.side_by_side) and st.dataset.stereo or st.dataset.folder)(
+      path,
+      options
+    )
   elseif not LISTS[storage.extension(path)] then
     errors.raise("'%s' is neither a folder nor a .csv list of images", path)
   end
@@ -169,12 +190,18 @@ local function fit_and_encode(request, data)
 end
 
 ---@param request table<string, any>
----@param data striate.Dataset
-local function check_outputs(request, data)
+local function check_outputs(request)
   for _, output in ipairs { request.output, request.save_model } do
     check_is_no_input(output, { request.images, request.model })
-    check_is_no_input(output, data.paths)
     st.check_writable(output)
+  end
+end
+
+---@param request table<string, any>
+---@param data striate.Dataset
+local function check_images(request, data)
+  for _, output in ipairs { request.output, request.save_model } do
+    check_is_no_input(output, data.paths)
   end
   for _, name in ipairs(writes_names(request) and data.names or {}) do
     variables.check_text(name, "the name of an image")
@@ -206,8 +233,9 @@ return function(words)
 
   local model = request.model and st.load(request.model)
   local eyes = (request.pairs or request.preset == "stereo") and 2 or model and model.eyes
+  check_outputs(request) -- first, as skipping decodes every image
   local data = read_images(request, eyes == 2)
-  check_outputs(request, data)
+  check_images(request, data)
   if eyes == 1 and data.eyes == 2 then
     errors.warn "the model was fitted on single images, so only the left ones are read"
     data = data:mono()
