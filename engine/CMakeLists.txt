@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(SOLVERS REQUIRED IMPORTED_TARGET lapacke)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip libutf8proc)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libpng libjpeg libexif libzip libutf8proc
+                  libxxhash)
 find_library(CSV_LIBRARY csv REQUIRED) # has no pkg-config file
 pkg_check_modules(MAT REQUIRED IMPORTED_TARGET matio zlib)
 pkg_check_modules(MORE_FORMATS REQUIRED IMPORTED_TARGET libtiff-4>=4.5 netpbm stb)

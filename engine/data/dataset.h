@@ -14,6 +14,9 @@ typedef struct {
     /* Optional. Fails where reading the item would, or its eyes differ in size, in less time. */
     st_status (*check)(const st_dataset *data, int64_t index);
 
+    /* Optional. Tells an image from others without making it; else its pixels are digested. */
+    st_status (*digest)(const st_dataset *data, int64_t index, int eye, st_digest *digest);
+
     /* Optional. Frees what the dataset holds outside its arena. */
     void (*destroy)(st_dataset *data);
 } st_source;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "data/dataset.h"
+#include "data/digest.h"
 #include "io/image_read.h"
 
 typedef struct {
@@ -25,6 +26,13 @@ static void describe_file(const st_dataset *data, int64_t index, char *text, siz
 
 static st_status read_file(const st_dataset *data, int64_t index, int eye, st_tensor **image) {
     return st_image_read(path_of(data, index, eye), &((const file_list *)data)->options, image);
+}
+
+static st_status digest_file(const st_dataset *data, int64_t index, int eye, st_digest *digest) {
+    const file_list *list = (const file_list *)data;
+    const double settings[] = {list->options.color, list->options.background, list->options.page};
+    return st_file_digest(path_of(data, index, eye), settings, sizeof settings / sizeof *settings,
+                          digest);
 }
 
 static st_status measure_file(const st_dataset *data, int64_t index, int eye, int64_t shape[3]) {
@@ -77,6 +85,15 @@ static st_status read_halves(const st_dataset *data, int64_t index, st_tensor *i
     return cut_half(data, index, whole, 1, &images[1]);
 }
 
+static st_status digest_half(const st_dataset *data, int64_t index, int eye, st_digest *digest) {
+    const st_halves *halves = &((const file_list *)data)->halves;
+    const int32_t cut[] = {eye, halves->gap, halves->is_crossed};
+    st_digest parts[2] = {st_bytes_digest(cut, sizeof cut)};
+    ST_TRY(digest_file(data, index, 0, &parts[1]));
+    *digest = st_bytes_digest(parts, sizeof parts);
+    return ST_OK;
+}
+
 static st_status check_halves(const st_dataset *data, int64_t index) {
     int64_t shape[3], width;
     ST_TRY(measure_file(data, index, 0, shape));
@@ -104,7 +121,7 @@ static st_status keep_paths(file_list *list, const char *const *paths, int paths
 st_status st_dataset_files(const char *const *paths, int64_t size, int eyes,
                            const st_image_options *options, st_dataset **data) {
     static const st_source source = {
-        .read = read_file, .describe = describe_file, .check = check_files};
+        .read = read_file, .describe = describe_file, .check = check_files, .digest = digest_file};
     ST_DATASET(made);
     ST_TRY(st_dataset_new(&source, size, eyes, sizeof(file_list), &made));
     ST_TRY(keep_paths((file_list *)made, paths, eyes, options));
@@ -117,7 +134,8 @@ st_status st_dataset_side_by_side(const char *const *paths, int64_t size, const 
     static const st_source source = {.read = read_half,
                                      .describe = describe_file,
                                      .read_pair = read_halves,
-                                     .check = check_halves};
+                                     .check = check_halves,
+                                     .digest = digest_half};
     if (halves->gap < 0 && halves->gap != ST_GAP_IF_ODD)
         return ST_FAIL(ST_INVALID, "the gap between the eyes cannot be %d columns", halves->gap);
     ST_DATASET(made);

@@ -1,5 +1,6 @@
 /* Some items, or one eye, of another dataset. */
 #include "data/dataset.h"
+#include "data/digest.h"
 
 typedef struct {
     st_dataset base;
@@ -22,6 +23,11 @@ static void describe_chosen(const st_dataset *data, int64_t index, char *text, s
     st_dataset_describe(chosen->whole, chosen->indices[index], text, capacity);
 }
 
+static st_status digest_chosen(const st_dataset *data, int64_t index, int eye, st_digest *digest) {
+    const selection *chosen = (const selection *)data;
+    return st_view_digest(chosen->whole, chosen->indices[index], eye, digest);
+}
+
 static void destroy(st_dataset *data) {
     st_dataset_free(((selection *)data)->whole);
 }
@@ -29,6 +35,7 @@ static void destroy(st_dataset *data) {
 static const st_source source = {.read = read_chosen,
                                  .describe = describe_chosen,
                                  .read_pair = read_chosen_pair,
+                                 .digest = digest_chosen,
                                  .destroy = destroy};
 
 st_status st_dataset_select(st_dataset *whole, const int64_t *indices, int64_t size, int eyes,

@@ -24,6 +24,7 @@ extern "C" {
 #include "striate/storage.h"
 #include "striate/image.h"
 #include "striate/dataset.h"
+#include "striate/digest.h"
 #include "striate/stimuli.h"
 #include "striate/chain.h"
 #include "striate/hmax.h"

@@ -7,6 +7,10 @@ st_status st_check_writable(const char *path);
 
 st_status st_bytes_save(const char *path, const char *bytes, size_t count);
 
+/* Renames a finished file within its folder, and waits for the disk. Even after a power cut, `path`
+ * is then whole or as it was. */
+st_status st_file_commit(const char *draft, const char *path);
+
 /* Writes NumPy's .npy format, as float32 in row-major order. */
 st_status st_npy_save(const char *path, const st_tensor *tensor);
 
