@@ -20,6 +20,8 @@ local function caller_position()
   return ""
 end
 
+errors.position = caller_position
+
 ---@param format string
 ---@param ... any
 ---@return string

@@ -1,5 +1,6 @@
 ---Striate: hierarchical models of vision.
 local create = require "striate.tensor.create"
+local ranks = require "striate.ranks"
 local runtime = require "striate.runtime"
 local storage = require "striate.storage"
 
@@ -12,6 +13,9 @@ local st = {
   memory = runtime.memory,
   synchronize = runtime.synchronize,
   threads = runtime.threads,
+  rank = ranks.rank,
+  ranks = ranks.count,
+  once = ranks.once,
 
   tensor = create.tensor,
   zeros = create.zeros,
@@ -29,6 +33,7 @@ local st = {
   save = storage.save,
   load = storage.load,
   check_writable = require("striate.storage.output").check,
+  shards = require("striate.shards").open,
   image = require "striate.image",
   dataset = require "striate.dataset",
   stimuli = require "striate.stimuli",

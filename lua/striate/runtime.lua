@@ -65,6 +65,9 @@ function runtime.synchronize(device)
   native.call("st_device_synchronize", runtime.device_code(device or default_device))
 end
 
+---Whether the user has given a number of threads, which MPI's ranks then keep to.
+runtime.has_chosen_threads = (os.getenv "OMP_NUM_THREADS" or "") ~= ""
+
 ---How many threads the engine uses. With an argument, sets it.
 ---@param count? integer
 ---@return integer
@@ -74,6 +77,7 @@ function runtime.threads(count)
       errors.raise("the number of threads must be a whole number, not %s", errors.describe(count))
     end
     native.call("st_set_threads", count)
+    runtime.has_chosen_threads = true
   end
   return C.st_threads()
 end

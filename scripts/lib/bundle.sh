@@ -29,7 +29,8 @@ copy_lua_modules() {
 
 # Each finds the others beside it. LD_LIBRARY_PATH would force them on PyTorch too.
 copy_binaries() {
-  local target=$1 device=$2 own=(build/libstriate*.so) libraries
+  local target=$1 device=$2 own libraries
+  mapfile -t own < <(find build -maxdepth 1 -name 'libstriate*.so' ! -name libstriate-mpi.so)
   install build/striate "$target/striate.bin"
   install "${own[@]}" "$target"
   [[ $device == cuda ]] || rm -f "$target/libstriate-cuda.so"

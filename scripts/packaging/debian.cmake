@@ -1,4 +1,5 @@
-# The Debian packages that CPack makes: striate, and striate-cuda if the build has that plug-in.
+# The Debian packages that CPack makes: striate, and striate-cuda and striate-mpi if the build has
+# those plug-ins.
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -26,5 +27,8 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/shlibs.cmake)
 # CUDA comes from many places other than apt, so no package of it is asked for.
 set(CPACK_DEBIAN_CUDA_DESCRIPTION "The plug-in for NVIDIA cards. It needs their driver and cuBLAS.")
 set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "striate (= ${PROJECT_VERSION}), libstdc++6")
+
+set(CPACK_DEBIAN_MPI_DESCRIPTION "The plug-in for striate --mpi, which shares work among machines.")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "striate (= ${PROJECT_VERSION}), libopenmpi3, openmpi-bin")
 
 include(CPack)

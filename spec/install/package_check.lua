@@ -42,6 +42,15 @@ describe("the Debian package", function()
     end
   end)
 
+  it("leaves the MPI plug-in to a package of its own", function()
+    assert.is_nil((lfs.attributes(installed.lib .. "/striate/libstriate-mpi.so")))
+    assert.not_matches("mpi", dependencies_of "striate")
+    if lfs.attributes(installation.build .. "/libstriate-mpi.so") then
+      local files = output_of { program = "dpkg-deb", "--contents", packages["striate-mpi"] }
+      support.assert_mentions(files, "./usr/lib/striate/libstriate-mpi.so")
+    end
+  end)
+
   it("leaves the CUDA plug-in to a package of its own", function()
     assert.is_nil((lfs.attributes(installed.lib .. "/striate/libstriate-cuda.so")))
     assert.not_matches("cublas", dependencies_of "striate")

@@ -14,6 +14,8 @@ Runs a Lua script, or else the REPL. SCRIPT may be - for standard input.
   -i              enter the REPL afterwards
   --threads N     use N threads (default: $STRIATE_THREADS, or all usable cores)
   --device NAME   run new models on cpu or cuda (default: $STRIATE_DEVICE, or cpu)
+  --mpi           share the work among the processes that mpirun or srun starts
+  --no-mpi        let each of those processes run on its own
   --traceback     show the calls that led to an error
   -v, --version   print the version
   -h, --help      print this help
@@ -25,12 +27,17 @@ Runs a Lua script, or else the REPL. SCRIPT may be - for standard input.
 ---@field threads string?
 ---@field device string?
 ---@field interactive boolean?
+---@field mpi boolean?
+---@field no_mpi boolean?
+---@field reads_input boolean whether the script or the REPL's entries come from standard input
 ---@field traceback boolean?
 ---@field version boolean?
 ---@field help boolean?
 
 local FLAGS = {
   ["-i"] = "interactive",
+  ["--mpi"] = "mpi",
+  ["--no-mpi"] = "no_mpi",
   ["--traceback"] = "traceback",
   ["-v"] = "version",
   ["--version"] = "version",
@@ -54,6 +61,8 @@ local function add_late_settings(request, words)
     local name, value = split(words[i])
     if name == "--threads" or name == "--device" then
       request[name:sub(3)] = value or words[i + 1]
+    elseif name == "--mpi" or name == "--no-mpi" then
+      request[FLAGS[name]] = true
     end
   end
 end
@@ -88,6 +97,8 @@ function arguments.parse(words)
     end
   end
   request.script = words[i] and i
+  local has_work = words[i] or #request.snippets > 0
+  request.reads_input = request.interactive or words[i] == "-" or not has_work
   if words[i] == "encode" then
     add_late_settings(request, words)
   end

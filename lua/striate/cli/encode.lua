@@ -3,12 +3,16 @@ local argparse = require "argparse"
 local errors = require "striate.errors"
 local file = require "striate.image.file"
 local lfs = require "lfs"
+local option = require "striate.option"
+local ranks = require "striate.ranks"
+local shard_folder = require "striate.shards.folder"
 local st = require "striate"
 local storage = require "striate.storage"
 local variables = require "striate.storage.variables"
 
 -- Whether each format of output always has room for names and labels.
-local HOLDS_NAMES = { [".npz"] = true, [".mat"] = true, [".csv"] = false, [".npy"] = false }
+local HOLDS_NAMES =
+  { [".npz"] = true, [".mat"] = true, [".shards"] = true, [".csv"] = false, [".npy"] = false }
 local LISTS = { [".csv"] = true, [".tsv"] = true, [".txt"] = true }
 
 local PRESETS = variables.names(st.presets)
@@ -16,7 +20,8 @@ local PRESETS = variables.names(st.presets)
 local EXAMPLES = [[
 Examples:
   striate encode --preset stereo --save-model stereo.striate pairs -o features.mat
-  striate encode --model stereo.striate --stage C1 list.csv -o features.npz]]
+  striate encode --model stereo.striate --stage C1 list.csv -o features.npz
+  mpirun -n 8 striate encode --mpi --model stereo.striate pairs -o features.shards]]
 
 ---@param setting string such as templates=64 or range=-4,12
 ---@return { name: string, value: any }? setting, string? problem
@@ -42,7 +47,11 @@ local function parse(words)
   end
 
   parser:argument("images", "a folder, flat or with a subfolder for each class, or a .csv list")
-  add("-o --output", "OUT", ".npz or .mat with names and labels, or .csv or .npy"):count(1)
+  add(
+    "-o --output",
+    "OUT",
+    ".npz, .mat or a .shards folder, with names and labels; or .csv or .npy"
+  ):count(1)
   parser:mutex(
     add("--model", "FILE", "a fitted model, as a .striate file"),
     add("--preset", "NAME", "a model to fit on the images: " .. table.concat(PRESETS, ", "))
@@ -64,14 +73,19 @@ local function parse(words)
   on_error:choices { "stop", "skip" }
   parser:flag("--color", "read red, green and blue instead of grey")
   parser:flag("--with-names", "give a .csv a header, and columns of names and labels")
-  -- The command has applied these two already.
+  add("--shard-size", "N", "rows in each file of a .shards folder"):convert(tonumber)
+  -- The command has applied the rest already.
   add("--threads", "N", "how many to use (default: all usable cores)")
   add("--device", "NAME", "cpu or cuda (default: cpu)")
+  parser:flag("--mpi", "share the work among the processes that mpirun or srun starts")
+  parser:flag("--no-mpi", "let each of those processes run on its own")
 
   local succeeded, request = parser:pparse(words)
   if not succeeded then
     errors.raise("%s; see striate encode --help", (request:gsub("\n", "; ")))
   end
+  request.output = request.output:gsub("(%.shards)/+$", "%1") -- as a shell completes it
+  request.is_sharded = storage.extension(request.output) == ".shards"
   return request
 end
 
@@ -95,7 +109,11 @@ local function check_request(request)
   elseif request.model and (request.save_model or request.seed or #request.set > 0) then
     errors.raise "--set, --seed and --save-model go with --preset; --model is used as it is"
   elseif HOLDS_NAMES[extension] == nil then
-    errors.raise("the output '%s' must end in .npz, .mat, .csv or .npy", request.output)
+    errors.raise("the output '%s' must end in .npz, .mat, .csv, .npy or .shards", request.output)
+  elseif
+    request.shard_size and not (request.is_sharded and option.is_count(request.shard_size))
+  then
+    errors.raise "--shard-size takes a whole number above 0, and an output that ends in .shards"
   elseif request.with_names and extension == ".npy" then
     errors.raise "a .npy has no room for names; use .npz, .mat or .csv"
   elseif request.gap and not (request.side_by_side or request.crossed) then
@@ -174,11 +192,13 @@ end
 
 ---@param request table<string, any>
 ---@param data striate.Dataset
----@return striate.Tensor features
-local function fit_and_encode(request, data)
+---@return striate.Model model, striate.Tensor? features if the fit gives them
+local function fit_preset(request, data)
   local model, features = make_preset(request, data), nil
   if request.stage then
     model:layer(request.stage) -- an unknown name is refused before the work
+  end
+  if request.stage or request.is_sharded then
     model:fit(data, { seed = request.seed })
   else
     features = model:fit_encode(data, { seed = request.seed })
@@ -186,14 +206,18 @@ local function fit_and_encode(request, data)
   if request.save_model then
     st.save(request.save_model, model)
   end
-  return features or model:encode(data, { stage = request.stage })
+  return model, features
 end
 
 ---@param request table<string, any>
 local function check_outputs(request)
   for _, output in ipairs { request.output, request.save_model } do
     check_is_no_input(output, { request.images, request.model })
-    st.check_writable(output)
+    if output == request.output and request.is_sharded then
+      ranks.on_first("striate encode", shard_folder.check, file.path(output))
+    else
+      st.check_writable(output)
+    end
   end
 end
 
@@ -226,6 +250,16 @@ local function save(request, data, features)
   )
 end
 
+---@param request table<string, any>
+---@param data striate.Dataset
+---@param model striate.Model
+local function write_shards(request, data, model)
+  local options = { stage = request.stage, size = request.shard_size }
+  local shards, kept = model:encode_shards(data, request.output, options)
+  local earlier = kept > 0 and (", of which an earlier run had finished %d"):format(kept) or ""
+  io.stderr:write(("wrote %s%s\n"):format(shards, earlier))
+end
+
 ---@param words string[] those after `encode`
 return function(words)
   local request = parse(words)
@@ -240,6 +274,13 @@ return function(words)
     errors.warn "the model was fitted on single images, so only the left ones are read"
     data = data:mono()
   end
-  local features = model and model:encode(data, { stage = request.stage })
-  save(request, data, features or fit_and_encode(request, data))
+  local features
+  if not model then
+    model, features = fit_preset(request, data)
+  end
+  if request.is_sharded then
+    write_shards(request, data, model)
+  else
+    save(request, data, features or model:encode(data, { stage = request.stage }))
+  end
 end

@@ -2,6 +2,7 @@
 local arguments = require "striate.cli.arguments"
 local errors = require "striate.errors"
 local ffi = require "ffi"
+local job = require "striate.cli.job"
 local repl = require "striate.cli.repl"
 local script = require "striate.cli.script"
 
@@ -16,6 +17,7 @@ local function start(request)
       ffi.C.unsetenv("STRIATE_" .. setting:upper())
     end
   end
+  job.start(request)
   local st = require "striate"
   errors.about(
     "--threads",
@@ -107,6 +109,7 @@ return function(words, terminal)
       serve(request, words, terminal, describe)
     end
   end, describe)
+  job.finish(not succeeded and message or nil)
   if not succeeded then
     io.stderr:write("striate: ", message, "\n")
   end

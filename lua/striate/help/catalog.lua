@@ -72,6 +72,14 @@ catalog.CLASSES = {
     fields = { "classes", "lambda", "weights", "bias" },
     help = "What `st.RLS{}` makes. `fit` sets its fields.",
   },
+  {
+    noun = "shards",
+    variable = "shards",
+    type = "striate.Shards",
+    methods = require "striate.shards",
+    fields = { "folder", "size", "columns", "names", "labels" },
+    help = "Rows in a folder of files, which are read only when they are asked for.",
+  },
 }
 
 ---@param value any an object, or the table of a class's methods

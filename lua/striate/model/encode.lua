@@ -2,6 +2,7 @@
 local Map = require "striate.map"
 local Tensor = require "striate.tensor"
 local create = require "striate.tensor.create"
+local division = require "striate.ranks.division"
 local errors = require "striate.errors"
 local native = require "striate.native"
 local progress = require "striate.progress"
@@ -133,13 +134,19 @@ end
 ---Iterates over blocks of the last map layer's rows, which are made image by image.
 ---@param pipeline striate.Pipeline
 ---@param data striate.Dataset
+---@param first integer
+---@param count integer
 ---@param seconds? ffi.cdata*
 ---@return fun(): striate.Tensor?
-local function blocks_by_item(pipeline, data, seconds)
-  local next_image, first_leaves = stream.images(data, pipeline.device), nil
+local function blocks_by_item(pipeline, data, first, count, seconds)
+  local next_image, first_leaves = stream.images(data, pipeline.device, first, count), nil
   local function leaves_of(image)
     pipeline:check_shapes(image.shape) -- only the whole can advise on size
     return encode.add_leaves(pipeline, image, 1, {}, seconds)
+  end
+  if first > 1 then -- the dataset's first item sets the layout for every run of its items
+    local _, image = stream.images(data, pipeline.device, 1, 1)()
+    first_leaves = stream.on_item(data, 1, leaves_of, image)
   end
   return function()
     local items, start = {}, runtime.clock()
@@ -163,11 +170,13 @@ end
 ---The same for map layers that are all the engine's, which runs them in batches.
 ---@param pipeline striate.Pipeline
 ---@param data striate.Dataset
+---@param first integer
+---@param count integer
 ---@param seconds? ffi.cdata*
 ---@return fun(): striate.Tensor?
-local function blocks_in_engine(pipeline, data, seconds)
-  local chain, block, done = assert(pipeline:whole_chain()), data.size, 0
-  if data.size > 1 then
+local function blocks_in_engine(pipeline, data, first, count, seconds)
+  local chain, block, done = assert(pipeline:whole_chain()), count, 0
+  if count > 1 then
     local row_bytes = 4 * chain:length(data)
     if chain.branches or #pipeline.layers > pipeline.map_layers then
       block = math.min(block, math.max(math.floor(BLOCK_BYTES / row_bytes), runtime.threads()))
@@ -175,36 +184,61 @@ local function blocks_in_engine(pipeline, data, seconds)
     native.make_room(block * row_bytes)
   end
   return function()
-    local first, count = done + 1, math.min(block, data.size - done)
-    done = done + count
-    if count == 0 then
+    local from, length = first + done, math.min(block, count - done)
+    done = done + length
+    if length == 0 then
       return nil
     end
-    local leaf_rows, start = chain:encode(data, first, count, seconds), runtime.clock()
+    local leaf_rows, start = chain:encode(data, from, length, seconds), runtime.clock()
     local rows = join(pipeline, leaf_rows)
     stream.charge(pipeline, seconds, pipeline.map_layers, start)
     return rows
   end
 end
 
----@param pipeline striate.Pipeline that ends in a vector
----@param input striate.Dataset
+---Adds rows to a tensor of `total` rows, which is made once their length is known.
+---@param whole striate.Tensor?
+---@param total integer
+---@param first integer
+---@param rows striate.Tensor
+---@return striate.Tensor whole
+local function place_rows(whole, total, first, rows)
+  if rows:size(1) == total then
+    return rows
+  end
+  whole = whole or Tensor.empty({ total, rows:size(2) }, rows:device())
+  whole:narrow(1, first, rows:size(1)):copy(rows)
+  return whole
+end
+
+---The rows of `count` items from `first` on, made by this process alone.
+---@param pipeline striate.Pipeline
+---@param data striate.Dataset
+---@param first integer
+---@param count integer
 ---@param seconds? ffi.cdata*
 ---@return striate.Tensor
-local function rows_of_images(pipeline, input, seconds)
-  local blocks = pipeline:whole_chain() and blocks_in_engine or blocks_by_item
-  local result, done = nil, 0
-  for block in blocks(pipeline, input, seconds) do
-    local rows = encode.transform(pipeline, block, pipeline.map_layers + 1, seconds)
-    local count = rows:size(1)
-    if count == input.size then
-      return rows
-    end
-    result = result or Tensor.empty({ input.size, rows:size(2) }, pipeline.device)
-    result:narrow(1, done + 1, count):copy(rows)
-    done = done + count
+function encode.run_of(pipeline, data, first, count, seconds)
+  local flat, result, done = pipeline:flattened(), nil, 0
+  local blocks = flat:whole_chain() and blocks_in_engine or blocks_by_item
+  for block in blocks(flat, data, first, count, seconds) do
+    local rows = encode.transform(flat, block, flat.map_layers + 1, seconds)
+    result, done = place_rows(result, count, done + 1, rows), done + rows:size(1)
   end
   return result --[[@as striate.Tensor]]
+end
+
+---@param pipeline striate.Pipeline
+---@param data striate.Dataset
+---@return striate.Tensor
+local function rows_of_all_ranks(pipeline, data)
+  local result
+  division.run("model:encode", data, pipeline, function(first, count)
+    return encode.run_of(pipeline, data, first, count)
+  end, function(rows, first)
+    result = place_rows(result, data.size, first, rows)
+  end)
+  return result
 end
 
 ---One row for each item. A map at the pipeline's end is flattened.
@@ -218,7 +252,10 @@ function encode.rows(pipeline, input, seconds)
     return encode.transform(pipeline, input, 1, seconds)
   end
   local task = progress.over("encoding", input)
-  return progress.run(task, rows_of_images, pipeline:flattened(), input, seconds)
+  if seconds then -- a profile is of one process
+    return progress.run(task, encode.run_of, pipeline, input, 1, input.size, seconds)
+  end
+  return progress.run(task, rows_of_all_ranks, pipeline, input)
 end
 
 return encode

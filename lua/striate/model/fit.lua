@@ -3,11 +3,13 @@
 local Map = require "striate.map"
 local Pipeline = require "striate.model.pipeline"
 local disparity = require "striate.layers.disparity"
+local division = require "striate.ranks.division"
 local encode = require "striate.model.encode"
 local errors = require "striate.errors"
 local option = require "striate.option"
 local progress = require "striate.progress"
 local range_check = require "striate.model.range_check"
+local ranks = require "striate.ranks"
 local sample = require "striate.model.sample"
 local stream = require "striate.model.stream"
 
@@ -89,8 +91,9 @@ local function fit_layer(pipeline, index, training)
       and map_input(pipeline:head(index - 1), training.input, context)
     or rows_after(pipeline, index - 1, training)
   local task = { "fitting " .. item.name }
-  local learned, output =
-    progress.run(task, errors.about, item.label, item.declaration.fit, item, input, context)
+  local learned, output = ranks.on_first("model:fit", function()
+    return progress.run(task, errors.about, item.label, item.declaration.fit, item, input, context)
+  end)
   if output then
     training.rows, training.reached = output, index
   end
@@ -146,6 +149,7 @@ end
 function fit.afresh(given, input, options, encodes)
   local pipeline = fit.forget(given)
   if pipeline.map_layers > 0 then
+    division.agree("model:fit", input)
     fit.check_images(pipeline, input, options.check)
   end
   local training = { input = input, seed = options.seed }

@@ -6,6 +6,7 @@ local depth = require "striate.model.depth"
 local encode = require "striate.model.encode"
 local errors = require "striate.errors"
 local field = require "striate.model.field"
+local file = require "striate.image.file"
 local fit = require "striate.model.fit"
 local forward = require "striate.model.forward"
 local native = require "striate.native"
@@ -135,6 +136,29 @@ function Model:encode(data, options)
   local pipeline = pipeline_of(self)
   local stage = option.read("encode", ENCODE_OPTIONS, options).stage
   return encode.rows(stage and pipeline:up_to(stage) or pipeline, pipeline:input(data))
+end
+
+local SHARD_OPTIONS = {
+  stage = ENCODE_OPTIONS.stage,
+  size = option.count(nil, "rows in a shard; from 32 to 1,000 by the dataset's size if left out"),
+}
+
+---Encodes into a folder, a shard at a time, for rows that would not fit in memory. Called again, it
+---goes on from the finished shards, unless the model or the images have changed.
+---@param data striate.Dataset|striate.Tensor
+---@param folder string
+---@param options? { stage: string?, size: integer? }
+---@return striate.Shards shards, integer kept how many of them an earlier run had finished
+function Model:encode_shards(data, folder, options)
+  local pipeline = pipeline_of(self)
+  local path = file.path(folder):gsub("(.)/+$", "%1")
+  options = option.read("encode_shards", SHARD_OPTIONS, options)
+  if pipeline.map_layers == 0 then
+    errors.raise("shards are made from images, but %s takes rows", pipeline.layers[1].label)
+  end
+  local head = options.stage and pipeline:up_to(options.stage) or pipeline
+  local images = pipeline:input(data) --[[@as striate.Dataset]]
+  return require "striate.shards.write"(head, images, path, options.size)
 end
 
 local MAPS_OPTIONS = { stage = option.text(nil, "the layer to stop at; the last map if left out") }

@@ -47,22 +47,26 @@ end
 ---Iterates over the number and the image or pair of each item, as a map.
 ---@param data striate.Dataset
 ---@param device striate.Device
+---@param first? integer 1 if left out
+---@param count? integer all if left out
 ---@return fun(): integer?, striate.Map
-function stream.images(data, device)
-  local block_size, index = ITEMS_A_THREAD * runtime.threads(), 0
+function stream.images(data, device, first, count)
+  first = first or 1
+  local last = count and first + count - 1 or data.size
+  local block_size, index = ITEMS_A_THREAD * runtime.threads(), first - 1
   local block ---@type striate.Dataset
   return function()
     index = index + 1
-    if index > data.size then
+    if index > last then
       return nil ---@diagnostic disable-line: missing-return-value
-    elseif (index - 1) % block_size == 0 then
+    elseif (index - first) % block_size == 0 then
       local indices = {}
-      for i = index, math.min(index + block_size - 1, data.size) do
+      for i = index, math.min(index + block_size - 1, last) do
         indices[#indices + 1] = i
       end
       block = data:select(indices):cache(device)
     end
-    return index, Map.from(block:get((index - 1) % block_size + 1))
+    return index, Map.from(block:get((index - first) % block_size + 1))
   end
 end
 
