@@ -17,6 +17,7 @@ local PARTS = {
   { "files", require "files" },
   { "variants", require "variants" },
   { "tensors", require "tensors" },
+  { "ranks", require "ranks" },
 }
 local NAMES, RUNS = {}, {}
 for i, part in ipairs(PARTS) do
