@@ -106,13 +106,11 @@ end
 function errors.describe(value)
   if type(value) == "string" then
     return "'" .. value .. "'"
-  elseif type(value) == "table" then
-    local class = getmetatable(value)
-    return "a " .. (type(class) == "table" and rawget(class, "__name") or "table")
   elseif type(value) == "number" or type(value) == "boolean" or value == nil then
     return tostring(value)
   end
-  return "a " .. type(value)
+  local class = getmetatable(value)
+  return "a " .. (type(class) == "table" and rawget(class, "__name") or type(value))
 end
 
 ---Levenshtein's distance.

@@ -26,7 +26,7 @@ end
 ---@return striate.Label[]
 local function checked_list(given, count)
   local list = given
-  if type(given) == "table" and getmetatable(given) ~= nil then
+  if getmetatable(given) ~= nil then
     local Tensor = require "striate.tensor"
     list = Tensor.is(given) and given:dims() == 1 and given:totable()
   end

@@ -34,7 +34,7 @@ function native.make_room(bytes)
 end
 
 ---Calls a function that returns a status, and raises its message at the user's line. Tensors,
----datasets and other tables that have a `handle` are passed as that handle.
+---datasets and tables that have a `handle` are passed as that handle.
 ---@param name string
 ---@param ... any
 function native.call(name, ...)
@@ -42,6 +42,8 @@ function native.call(name, ...)
   for i = 1, count do
     if type(arguments[i]) == "table" then
       arguments[i] = rawget(arguments[i], "handle") or arguments[i]
+    elseif type(arguments[i]) == "userdata" then
+      arguments[i] = arguments[i].handle
     end
   end
   if C.st_memory_live() > threshold then

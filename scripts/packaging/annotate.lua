@@ -1,8 +1,10 @@
 ---Writes the declared options as annotations for lua-language-server. The build runs it:
 ---
 ---    striate scripts/packaging/annotate.lua FILE
+local Tensor = require "striate.tensor"
 local catalog = require "striate.help.catalog"
 local declared = require "striate.help.declared"
+local ffi = require "ffi"
 local option = require "striate.option"
 local output = require "striate.storage.output"
 local source = require "striate.help.source"
@@ -35,7 +37,7 @@ local SAMPLES = {
   { "string", "any text" },
   { "number[]", { 1, 1 } },
   { "number[][]", { { 1, 1 } } },
-  { "striate.Tensor", setmetatable({}, require "striate.tensor") },
+  { "striate.Tensor", Tensor.wrap(ffi.new "st_tensor *") },
 }
 
 ---@param name string

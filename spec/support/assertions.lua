@@ -1,4 +1,6 @@
 ---Assertions about numbers, errors and warnings.
+local st = require "striate"
+
 local assertions = {}
 
 ---Activity and vectors may differ from their plain double-precision version by this much.
@@ -8,7 +10,7 @@ local DISPARITY = { absolute = 0.05, outliers = 0.001 }
 
 ---Tensors become nested lists.
 local function as_lists(value)
-  return type(value) == "table" and value.totable and value:totable() or value
+  return st.is_tensor(value) and value:totable() or value
 end
 
 ---Calls `visit(actual, expected, indices)` for each pair of numbers.

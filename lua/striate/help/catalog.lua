@@ -29,7 +29,7 @@ catalog.CLASSES = {
     methods = require "striate.tensor",
     fields = {},
     help = "An array of float32. `t[i]` is a view of a slice, or a number if `t` has one dimension."
-      .. " `+ - * / % ^` work on each value, and broadcast.",
+      .. " `#t` is the length of the first. `+ - * / % ^` work on each value, and broadcast.",
   },
   {
     noun = "map",

@@ -1,4 +1,5 @@
 ---The options of each kind of plot.
+local Tensor = require "striate.tensor"
 local labels = require "striate.image.labels"
 local option = require "striate.option"
 local palettes = require "striate.image.palettes"
@@ -14,8 +15,8 @@ end
 
 ---@param value any
 ---@return boolean
-local function is_table(value)
-  return type(value) == "table"
+local function is_collection(value)
+  return type(value) == "table" or Tensor.is(value)
 end
 
 ---@param own table<string, striate.Option>
@@ -41,7 +42,7 @@ end
 local function errors_option()
   local help = "half the length of each error bar; a score's std if left out, and none if false"
   return option.custom(nil, help, "shaped as the values, or false", function(value)
-    return value == false or is_table(value)
+    return value == false or is_collection(value)
   end)
 end
 
@@ -65,7 +66,7 @@ return {
       "for each group a p, a test, a text or false; true tests two scores against each other",
       "true, or a list such as {0.03, false, st.eval.ttest(a, b)}",
       function(value)
-        return type(value) == "boolean" or is_table(value)
+        return type(value) == "boolean" or is_collection(value)
       end
     ),
     reference = option.number(nil, "a value to mark with a dashed line, such as chance"),
@@ -78,7 +79,7 @@ return {
       nil,
       "the points' places, for all lines or for each",
       "a list or a tensor",
-      is_table
+      is_collection
     ),
     labels = labels.option "a name for each point, in place of numbers",
     series = labels.option "a name for each line",

@@ -10,6 +10,12 @@ local C = native.C
 
 local Floats = ffi.typeof "float[?]"
 
+-- A tensor is userdata, because LuaJIT lets no table answer `#`, and `ipairs` would find one empty.
+local PROTOTYPE = newproxy(true)
+
+-- A tensor's environment owns its handle, but compiled Lua cannot read it from there.
+local handle_of = setmetatable({}, { __mode = "kv" })
+
 ---Float32 values on a device. `t[i]` is a view, or a number if `t` has one dimension.
 ---@class striate.Tensor
 ---@field handle ffi.cdata*
@@ -21,7 +27,9 @@ local Floats = ffi.typeof "float[?]"
 ---@operator mod(striate.Tensor|number): striate.Tensor
 ---@operator pow(striate.Tensor|number): striate.Tensor
 ---@operator unm: striate.Tensor
-local Tensor = { __name = "tensor" }
+---@operator len: integer
+local Tensor = getmetatable(PROTOTYPE)
+Tensor.__name = "tensor"
 
 ---Whether a value is a tensor.
 ---@param value any
@@ -47,7 +55,9 @@ end
 ---@param handle ffi.cdata* an `st_tensor` that the collector already owns
 ---@return striate.Tensor
 function Tensor.wrap(handle)
-  return setmetatable({ handle = handle }, Tensor)
+  local tensor = debug.setfenv(newproxy(PROTOTYPE), { handle }) --[[@as striate.Tensor]]
+  handle_of[tensor] = handle
+  return tensor
 end
 
 ---Calls a function of the engine whose last parameter receives a tensor.
@@ -253,10 +263,21 @@ function Tensor:reshape(...)
   return Tensor.result("st_tensor_reshape", self, dims, sizes)
 end
 
+---@return integer
+function Tensor:__len()
+  return self:size(1)
+end
+
+function Tensor.__call()
+  errors.raise "a tensor is indexed with square brackets, as in t[1][2]"
+end
+
 ---@param key any
 ---@return any
 function Tensor:__index(key)
-  if type(key) == "string" then
+  if key == "handle" then
+    return handle_of[self]
+  elseif type(key) == "string" then
     return Tensor[key]
   end
   return self:dims() == 1 and self:get(key) or self:select(1, key)

@@ -22,6 +22,12 @@ local function is_plain(value)
   return type(value) == "table" and not (class and rawget(class, "__tostring"))
 end
 
+---@param value any
+---@return boolean
+local function has_parts(value)
+  return type(value) == "table" or type(value) == "userdata"
+end
+
 ---@param text string
 ---@return string
 local function quoted(text)
@@ -124,7 +130,7 @@ local function tree(value, width, depth, ancestors)
     for i = 1, shown do
       local key = not labelled and i or labelled[i]
       local prefix, item = labelled and label(key) or "", rawget(value, key)
-      is_flat = is_flat and type(item) ~= "table"
+      is_flat = is_flat and not has_parts(item)
       table.insert(parts, prefix .. tree(item, width - #INDENT - #prefix, depth + 1, ancestors))
     end
     parts[#parts + 1] = count > shown and ("... %d more"):format(count - shown) or nil
@@ -132,7 +138,7 @@ local function tree(value, width, depth, ancestors)
 
   local length, others = contents(value)
   ancestors[value] = true
-  add(length, type(rawget(value, 1)) == "table" and limits.objects or limits.values)
+  add(length, has_parts(rawget(value, 1)) and limits.objects or limits.values)
   add(#others, limits.names, others)
   ancestors[value] = nil
   return enclose(parts, width, is_flat and (#others == 0 or depth > 1))
@@ -155,7 +161,7 @@ function display.format(width, ...)
   for i = 1, select("#", ...) do
     local value = select(i, ...)
     texts[i] = is_plain(value) and tree(value, width, 1, {}) or tostring(value)
-    if type(value) == "table" and texts[i]:find "\n" then
+    if has_parts(value) and texts[i]:find "\n" then
       separator = "\n"
     end
   end

@@ -1,6 +1,5 @@
 ---Advice for what a user of MATLAB or Python types out of habit.
 local Model = require "striate.model"
-local Tensor = require "striate.tensor"
 local catalog = require "striate.help.catalog"
 local errors = require "striate.errors"
 local keys = require "striate.keys"
@@ -121,9 +120,7 @@ end
 ---@return string?
 local function explain_call(value)
   local entry = catalog.entry_of(value)
-  if Tensor.is(value) then
-    return "a tensor is indexed with square brackets, as in t[1][2]"
-  elseif Model.is(value) then
+  if Model.is(value) then
     return "use model:encode(data) for features, or model:forward(image) for every stage"
   elseif entry and catalog.kind(entry) == "module" then
     return ("%s holds the functions %s"):format(entry.name, table.concat(keys.names(value), ", "))
@@ -138,8 +135,10 @@ end
 function hints.for_error(scope, text, message)
   if text:find "^%s*# " then
     return COMMENTS
-  elseif message:find "^stdin:%d+: attempt to compare.* table" then
+  elseif message:find "^stdin:%d+: attempt to compare.* userdata" then
     return "tensors are compared by methods, as in t:gt(0); the others are ge, lt, le, eq and ne"
+  elseif message:find "table expected, got userdata" then
+    return "a tensor is no list; write `for i = 1, #t do`, or take t:totable()"
   end
   local action, name, kind = message:match "^stdin:%d+: attempt to (%a+).- '(.-)' %(a (%a+) value%)"
   local list = tokens.of(text)

@@ -37,7 +37,7 @@ local function member(value, key)
     end
   end
   if lookup and source.is_ours(lookup) then
-    local succeeded, found = pcall(lookup, tables[#tables], key)
+    local succeeded, found = pcall(lookup, tables[#tables] or value, key)
     return succeeded and found or nil
   end
 end
