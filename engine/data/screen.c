@@ -25,18 +25,19 @@ st_status st_dataset_check(const st_dataset *data, int64_t index, bool *is_sound
 
 typedef struct {
     const st_dataset *data;
+    int64_t first;
     bool *is_sound;
     int progress;
 } screening;
 
 static st_status screen_item(const void *job, int64_t index, void *) {
     const screening *work = job;
-    ST_TRY(st_dataset_check(work->data, index, &work->is_sound[index]));
+    ST_TRY(st_dataset_check(work->data, work->first + index, &work->is_sound[index]));
     st_progress_advance(work->progress, 1);
     return ST_OK;
 }
 
-st_status st_dataset_screen(const st_dataset *data, bool *is_sound) {
-    return st_parallel_for(data->size, 0, screen_item,
-                           &(screening){data, is_sound, st_progress_innermost()});
+st_status st_dataset_screen(const st_dataset *data, int64_t first, int64_t count, bool *is_sound) {
+    return st_parallel_for(count, 0, screen_item,
+                           &(screening){data, first, is_sound, st_progress_innermost()});
 }

@@ -183,6 +183,20 @@ mpi.describe(describe, pending, "under mpirun #slow", function()
     assert_ended(result, "script.lua:1: ", "5.png", "(on rank 1, at ")
   end)
 
+  it("ranks divide the search for files to skip", function()
+    local folder = support.temporary_folder()
+    for i = 1, 3 do
+      st.image.write(("%s/%d.png"):format(folder, i), st.rand({ 4, 4 }, i))
+    end
+    local script = [[
+      local paths = { "none.png", "1.png", "2.png", "script.lua", "3.png" }
+      local data = st.dataset.files(paths, nil, { on_error = "skip" })
+      print(table.concat(data.names, " "), #data.skipped, model:encode(data):size(1))]]
+    local result = mpi.script(2, FLAT .. script, folder)
+    assert.equal("1.png 2.png 3.png\t2\t3\n", result.output)
+    assert.equal(mpi.script(nil, FLAT .. script, folder).errors, result.errors)
+  end)
+
   it("an error on every rank is reported once", function()
     assert_ended(mpi.script(3, "st.S1 { orientation = 1 }"), "did you mean 'orientations'?\n")
   end)

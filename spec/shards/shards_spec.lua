@@ -123,6 +123,15 @@ describe("shards", function()
     assert_identical(model:encode_shards(images(), out):rows(), model:encode(images()))
   end)
 
+  it("refuse pairs in one file whose eyes are now exchanged", function()
+    local function halves(order)
+      return st.dataset.stereo(folder .. "/images", { side_by_side = order })
+    end
+    local flat = st.model { st.Flatten {} }
+    flat:encode_shards(halves(true), out)
+    assert_kept_out(flat, halves "crossed", "read in another way")
+  end)
+
   it("refuse changed pixels that come from no file", function()
     local pixels = st.rand({ 2, 3, 4, 4 }, 1)
     model:encode_shards(st.dataset.tensors(pixels[1], pixels[2]), out)

@@ -19,8 +19,8 @@ st_status st_dataset_read(const st_dataset *data, int64_t index, int eye, st_ten
  * succeeds, `is_sound` is false and st_error() tells why. */
 st_status st_dataset_check(const st_dataset *data, int64_t index, bool *is_sound);
 
-/* The same for every item, on all threads and without the reasons. */
-st_status st_dataset_screen(const st_dataset *data, bool *is_sound);
+/* The same for `count` items from `first` on, on all threads and without the reasons. */
+st_status st_dataset_screen(const st_dataset *data, int64_t first, int64_t count, bool *is_sound);
 
 /* Image files: `eyes` paths an item, left first. */
 st_status st_dataset_files(const char *const *paths, int64_t size, int eyes,

@@ -1,4 +1,5 @@
 ---What a reader of files does with one that it cannot use: stop, or leave it out and say so.
+local division = require "striate.ranks.division"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
@@ -31,22 +32,41 @@ function Faults:report(name, format, ...)
   table.insert(self.skipped, { name = name, reason = format:format(...) })
 end
 
----Tries every item, and reports those that cannot be read.
+---@param data striate.Dataset
+---@param first integer
+---@param count integer
+---@return (string|false)[] reasons why each of those items cannot be read
+local function try_items(data, first, count)
+  local is_sound, reasons = ffi.new("bool[?]", count), {}
+  native.call("st_dataset_screen", data, first - 1, count, is_sound)
+  for i = 1, count do
+    if not is_sound[i - 1] then
+      native.call("st_dataset_check", data, first + i - 2, is_sound + (i - 1)) -- for the reason
+    end
+    reasons[i] = not is_sound[i - 1] and ffi.string(native.C.st_error())
+  end
+  return reasons
+end
+
+---Tries every item, and reports those that cannot be read. MPI's ranks divide them.
 ---@param data striate.Dataset
 ---@return integer[] sound the numbers of the rest
 function Faults:screen(data)
-  local is_sound, sound = ffi.new("bool[?]", data.size), {}
-  progress.run(progress.over("checking", data), native.call, "st_dataset_screen", data, is_sound)
-  for i = 1, data.size do
-    if not is_sound[i - 1] then
-      native.call("st_dataset_check", data, i - 1, is_sound + (i - 1)) -- for the reason
-    end
-    if is_sound[i - 1] then
-      sound[#sound + 1] = i
-    else
-      self:report(data.names[i], "%s", ffi.string(native.C.st_error()))
+  local sound = {}
+  local function try(first, count)
+    return try_items(data, first, count)
+  end
+  local function take(reasons, first)
+    for i, reason in ipairs(reasons) do
+      if reason then
+        self:report(data.names[first + i - 1], "%s", reason)
+      else
+        sound[#sound + 1] = first + i - 1
+      end
     end
   end
+  local shared = { "skipping bad files", data = data, expects_faults = true }
+  progress.run(progress.over("checking", data), division.run, shared, try, take)
   return sound
 end
 

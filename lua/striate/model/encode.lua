@@ -233,7 +233,7 @@ end
 ---@return striate.Tensor
 local function rows_of_all_ranks(pipeline, data)
   local result
-  division.run("model:encode", data, pipeline, function(first, count)
+  division.run({ "model:encode", data = data, pipeline = pipeline }, function(first, count)
     return encode.run_of(pipeline, data, first, count)
   end, function(rows, first)
     result = place_rows(result, data.size, first, rows)

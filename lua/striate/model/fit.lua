@@ -149,7 +149,7 @@ end
 function fit.afresh(given, input, options, encodes)
   local pipeline = fit.forget(given)
   if pipeline.map_layers > 0 then
-    division.agree("model:fit", input)
+    division.agree { "model:fit", data = input }
     fit.check_images(pipeline, input, options.check)
   end
   local training = { input = input, seed = options.seed }

@@ -9,20 +9,26 @@ local division = {}
 ---Ranks meet after so many, which bounds the time until all hear of an error.
 local ITEMS_A_THREAD = 128
 
+---@class striate.SharedWork
+---@field [1] string the call, for messages
+---@field data striate.Dataset
+---@field pipeline? striate.Pipeline that all ranks must have
+---@field expects_faults? boolean whether some images may be unreadable
+
 ---What a rank is about to work on. Reading every image on every rank would undo the gain.
----@param data striate.Dataset
----@param pipeline? striate.Pipeline
+---@param shared striate.SharedWork
 ---@return table
-local function summary_of(data, pipeline)
-  local samples = {}
-  for i, index in ipairs { 1, math.ceil(data.size / 2), data.size } do
+local function summary_of(shared)
+  local data, samples = shared.data, {}
+  local sampled = shared.expects_faults and {} or { 1, math.ceil(data.size / 2), data.size }
+  for i, index in ipairs(sampled) do
     samples[i] = { name = data.names[index], digest = digest.images(data, index, 1) }
   end
   return {
     size = data.size,
     list = digest.of { data.eyes, data.names, data.labels },
     samples = samples,
-    model = pipeline and digest.model(pipeline),
+    model = shared.pipeline and digest.model(shared.pipeline),
     threads = runtime.threads(),
   }
 end
@@ -48,16 +54,14 @@ local function check_same(first, other, rank)
 end
 
 ---Refuses to go on unless all ranks have the same images, and the same model if one is given.
----@param what string the call, for messages
----@param data striate.Dataset
----@param pipeline? striate.Pipeline
+---@param shared striate.SharedWork
 ---@return integer[] threads of each rank, from 1
-function division.agree(what, data, pipeline)
+function division.agree(shared)
   if not ranks.are_together() then
     return { runtime.threads() }
   end
-  local summaries = ranks.gather(what, function()
-    return summary_of(data, pipeline)
+  local summaries = ranks.gather(shared[1], function()
+    return summary_of(shared)
   end)
   local threads = {}
   for i, summary in ipairs(summaries) do
@@ -69,18 +73,17 @@ end
 
 ---Calls `work` on each rank for runs of items, as many as its share of the threads. Every rank's
 ---`take` is given all the results, in the dataset's order.
----@param what string the call, for messages
----@param data striate.Dataset
----@param pipeline? striate.Pipeline that all ranks must have
+---@param shared striate.SharedWork
 ---@param work fun(first: integer, count: integer): any
 ---@param take fun(result: any, first: integer)
-function division.run(what, data, pipeline, work, take)
+function division.run(shared, work, take)
+  local data = shared.data
   if not ranks.are_together() then
     take(work(1, data.size), 1)
     return
   end
   local threads_before = { 0 } -- each rank, and then in all
-  for i, threads in ipairs(division.agree(what, data, pipeline)) do
+  for i, threads in ipairs(division.agree(shared)) do
     threads_before[i + 1] = threads_before[i] + threads
   end
   local all_threads = threads_before[ranks.count + 1]
@@ -89,7 +92,7 @@ function division.run(what, data, pipeline, work, take)
     local function first_of(rank)
       return start + math.ceil(round * threads_before[rank + 1] / all_threads)
     end
-    local results = ranks.gather(what, function(rank)
+    local results = ranks.gather(shared[1], function(rank)
       local count = first_of(rank + 1) - first_of(rank)
       return count > 0 and work(first_of(rank), count)
     end)

@@ -192,7 +192,7 @@ end
 ---@return striate.Shards shards, integer kept how many were finished already
 return function(pipeline, data, path, shard_size)
   pipeline:check_fitted()
-  division.agree(WHAT, data, pipeline)
+  division.agree { WHAT, data = data, pipeline = pipeline }
   local work = { pipeline = pipeline, data = data, path = path, shard_size = shard_size }
   local succeeded, layout, kept = pcall(fill, work)
   if work.lock then

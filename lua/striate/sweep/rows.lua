@@ -123,7 +123,7 @@ local function collect(root, readouts, data)
   for _, readout in ipairs(readouts) do
     leaves[readout] = {}
   end
-  division.run("st.sweep", data, nil, function(first, count)
+  division.run({ "st.sweep", data = data }, function(first, count)
     return take_run(root, readouts, data, first, count)
   end, function(parts)
     for k, readout in ipairs(readouts) do
