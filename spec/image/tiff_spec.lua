@@ -52,6 +52,12 @@ describe("TIFF files", function()
     )
   end)
 
+  it("may have a strip that inflates to more than the image", function()
+    local forty_of_51 = "\120\156\51\54\38\14\0\0\163\132\7\249"
+    local image = read(tiff { columns = 30, compression = 8, strip = forty_of_51 })
+    assert_close(image, st.full({ 1, 30 }, 0.2), 1e-7)
+  end)
+
   it("are turned upright", function()
     local file = tiff { columns = 2, orientation = 8, strip = "\0\255" }
     support.assert_identical(read(file), { { 1 }, { 0 } })

@@ -148,13 +148,14 @@ static st_status read_direct(const st_decoding *job, const bmp_header *header, s
     const size_t stride = stride_of(header);
     const size_t size = sizeof plain + pixels->rows * stride;
     uint8_t *copy = st_arena_take(job->memory, 1, size);
-    ST_TRY(st_pixels_allocate(pixels, job->memory));
+    ST_TRY(job->memory->status);
     ST_TRY(seek_pixels(job->file, header));
     uint8_t *rows = mempcpy(copy, &plain, sizeof plain);
     const size_t last_padding = stride - (size_t)pixels->columns * bits / 8;
     if (fread(rows, pixels->rows * stride - last_padding, 1, job->file) != 1)
         return ST_FAIL(ST_FILE_ERROR, "the BMP data is cut short");
 
+    ST_TRY(st_pixels_allocate(pixels, job->memory));
     int width, height;
     uint8_t *colors =
         stbi_load_from_memory(copy, (int)size, &width, &height, nullptr, pixels->channels);

@@ -165,11 +165,22 @@ static st_status read_ycbcr(const decoder *state, const st_pixels *pixels) {
     return ST_OK;
 }
 
+/* With libdeflate, libtiff leaves the end of a strip unset if that inflates to more than it should.
+ */
+static st_status inflate_by_zlib(const decoder *state) {
+    uint16_t compression = COMPRESSION_NONE;
+    TIFFGetField(state->tiff, TIFFTAG_COMPRESSION, &compression);
+    if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE)
+        return ST_OK;
+    return check(state, TIFFSetField(state->tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB));
+}
+
 static st_status read_page(decoder *state, const st_decoding *job, st_pixels *pixels) {
     ST_TRY(turn_to_page(state, job->page));
     ST_TRY(read_tiff_layout(state->tiff, job->memory, pixels));
     state->is_at_pixels = true;
     ST_TRY(check_parts(state));
+    ST_TRY(inflate_by_zlib(state));
     ST_TRY(st_pixels_allocate(pixels, job->memory));
     if (is_ycbcr(state->tiff))
         return read_ycbcr(state, pixels);
