@@ -57,6 +57,14 @@ describe("st.dataset.csv", function()
     end
   end)
 
+  it("does not quietly make a class of a missing label", function()
+    assert_unreadable("a.png,cat\nd.png,#DIV/0!\n", "line 2", "#DIV/0!")
+    local warning = support.warnings(function()
+      assert.are.same({ "1", "NA" }, read("a.png,1\nd.png,NA\n").labels)
+    end)
+    support.assert_mentions(warning, "line 2 has the label 'NA'")
+  end)
+
   it("gives labels as numbers only where nothing is lost", function()
     assert.are.same({ 20240101, 2.5 }, read("a.png,20240101\nd.png,2.5\n").labels)
     assert.are.same({ "01", "2" }, read("a.png,01\nd.png,2\n").labels)

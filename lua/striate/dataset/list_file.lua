@@ -4,6 +4,7 @@ local errors = require "striate.errors"
 local file = require "striate.image.file"
 local lfs = require "lfs"
 local listing = require "striate.dataset.listing"
+local option = require "striate.option"
 local spelling = require "striate.dataset.spelling"
 
 ---@class striate.ListOptions: striate.PairOptions, striate.DialectOptions
@@ -148,6 +149,21 @@ local function find_label(list, eyes, choice)
   return named or others[1]
 end
 
+---A mark for a missing value, such as NA, would become a class of its own.
+---@param list striate.List
+---@param texts string[]
+local function warn_of_text_among_numbers(list, texts)
+  local has_number, first_text = false, nil
+  for i, text in ipairs(texts) do
+    local is_number = option.is_finite(tonumber(text))
+    has_number, first_text = has_number or is_number, first_text or (not is_number and i)
+  end
+  if has_number and first_text then
+    local format = "line %d has the label '%s' among numbers, so all labels are read as text"
+    errors.warn(format, list.sheet:line(list.rows[first_text]), texts[first_text])
+  end
+end
+
 ---@param list striate.List
 ---@param column integer
 ---@return striate.Label[]
@@ -158,6 +174,8 @@ local function read_labels(list, column)
     texts[i] = sheet:text(row, column)
     if texts[i] == "" then
       errors.raise("line %d has no label", sheet:line(row))
+    elseif texts[i] == "#N/A" or texts[i]:find "^#[%u/0]+[!?]$" then
+      errors.raise("line %d has a spreadsheet's error, %s, for a label", sheet:line(row), texts[i])
     end
     -- As numbers, 1.1 and 1.10 would be one class, and NaN none.
     stay_apart = stay_apart
@@ -167,7 +185,11 @@ local function read_labels(list, column)
       text_of[labels[i]] = texts[i]
     end
   end
-  return stay_apart and labels or texts
+  if stay_apart and type(labels[1]) == "number" then
+    return labels
+  end
+  warn_of_text_among_numbers(list, texts)
+  return texts
 end
 
 ---@param list striate.List
