@@ -2,8 +2,8 @@
 local errors = require "striate.errors"
 local option = require "striate.option"
 local styles = require "striate.plot.styles"
-local text = require "striate.image.text"
-local ticks = require "striate.image.ticks"
+local text = require "striate.figure.text"
+local ticks = require "striate.figure.ticks"
 
 local axes = {}
 

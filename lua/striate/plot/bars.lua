@@ -2,10 +2,10 @@
 local Legend = require "striate.plot.legend"
 local axes = require "striate.plot.axes"
 local draw_in_text = require "striate.plot.text_bars"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local significance = require "striate.plot.significance"
 local styles = require "striate.plot.styles"
-local text = require "striate.image.text"
+local text = require "striate.figure.text"
 local values = require "striate.plot.values"
 
 local GROUP_WIDTH = 0.76 -- of the distance between groups

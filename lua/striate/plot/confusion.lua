@@ -1,7 +1,7 @@
 ---What each class was taken for.
 local draw_heatmap = require "striate.plot.heatmap"
 local errors = require "striate.errors"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local scales = require "striate.show.scales"
 local values = require "striate.plot.values"
 

@@ -3,9 +3,9 @@ local errors = require "striate.errors"
 local gnuplot = require "striate.plot.gnuplot"
 local option = require "striate.option"
 local output = require "striate.storage.output"
-local screen = require "striate.image.screen"
+local screen = require "striate.figure.screen"
 local styles = require "striate.plot.styles"
-local text = require "striate.image.text"
+local text = require "striate.figure.text"
 
 local POINTS_AN_INCH = 72
 local PNG_SCALE = 200 / POINTS_AN_INCH

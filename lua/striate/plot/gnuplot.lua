@@ -1,6 +1,6 @@
 ---Runs gnuplot. No text of a user's reaches the shell, and none reaches gnuplot unless quoted here.
 local errors = require "striate.errors"
-local scratch = require "striate.image.scratch"
+local scratch = require "striate.figure.scratch"
 
 local gnuplot = {}
 

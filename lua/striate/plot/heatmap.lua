@@ -3,10 +3,10 @@ local axes = require "striate.plot.axes"
 local draw = require "striate.show.draw"
 local ffi = require "ffi"
 local palettes = require "striate.image.palettes"
-local pixels = require "striate.image.pixels"
+local pixels = require "striate.figure.pixels"
 local scales = require "striate.show.scales"
 local styles = require "striate.plot.styles"
-local ticks = require "striate.image.ticks"
+local ticks = require "striate.figure.ticks"
 local values = require "striate.plot.values"
 
 local MOST_PIXELS = 1000 -- along a side; a larger matrix is averaged down

@@ -5,7 +5,7 @@ local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local gnuplot = require "striate.plot.gnuplot"
 local option = require "striate.option"
-local target = require "striate.image.target"
+local target = require "striate.figure.target"
 
 local plot = {}
 

@@ -2,7 +2,7 @@
 local Legend = require "striate.plot.legend"
 local axes = require "striate.plot.axes"
 local errors = require "striate.errors"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local styles = require "striate.plot.styles"
 local values = require "striate.plot.values"
 

@@ -1,6 +1,6 @@
 ---Any matrix, such as one of dissimilarities.
 local draw_heatmap = require "striate.plot.heatmap"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local scales = require "striate.show.scales"
 local values = require "striate.plot.values"
 

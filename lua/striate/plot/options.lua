@@ -1,6 +1,6 @@
 ---The options of each kind of plot.
 local Tensor = require "striate.tensor"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local option = require "striate.option"
 local palettes = require "striate.image.palettes"
 

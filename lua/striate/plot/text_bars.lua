@@ -1,6 +1,6 @@
 ---Bars for the terminal, one to a line. gnuplot would draw only their outlines.
 local axes = require "striate.plot.axes"
-local text = require "striate.image.text"
+local text = require "striate.figure.text"
 
 local FILLS = { "█", "▒", "▓", "░" }
 local LONGEST = 50

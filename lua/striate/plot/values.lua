@@ -2,7 +2,7 @@
 local Tensor = require "striate.tensor"
 local create = require "striate.tensor.create"
 local errors = require "striate.errors"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 
 local values = {}
 

@@ -2,7 +2,7 @@
 local create = require "striate.tensor.create"
 local errors = require "striate.errors"
 local grid = require "striate.show.grid"
-local pixels = require "striate.image.pixels"
+local pixels = require "striate.figure.pixels"
 local scales = require "striate.show.scales"
 
 local arrays = {}

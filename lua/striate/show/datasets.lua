@@ -2,8 +2,8 @@
 local arrays = require "striate.show.arrays"
 local errors = require "striate.errors"
 local grid = require "striate.show.grid"
-local labelling = require "striate.image.labels"
-local pixels = require "striate.image.pixels"
+local labelling = require "striate.figure.labels"
+local pixels = require "striate.figure.pixels"
 
 local datasets = {}
 

@@ -2,7 +2,7 @@
 local errors = require "striate.errors"
 local output = require "striate.storage.output"
 local page = require "striate.show.page"
-local screen = require "striate.image.screen"
+local screen = require "striate.figure.screen"
 local terminal = require "striate.show.terminal"
 
 ---@param sheet striate.PanelSheet

@@ -3,7 +3,7 @@ local OPTIONS = require "striate.show.options"
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
-local target = require "striate.image.target"
+local target = require "striate.figure.target"
 
 ---@param value any
 ---@param path any

@@ -1,9 +1,9 @@
 ---Places the pictures and words of a sheet, in the pixels of a page or of a terminal.
 local colorize = require "striate.image.colorize"
 local create = require "striate.tensor.create"
-local pixels = require "striate.image.pixels"
-local text = require "striate.image.text"
-local ticks = require "striate.image.ticks"
+local pixels = require "striate.figure.pixels"
+local text = require "striate.figure.text"
+local ticks = require "striate.figure.ticks"
 
 ---@class striate.Panel
 ---@field picture striate.Tensor rows x columns or 3 x rows x columns, in [0, 1], on the CPU

@@ -1,7 +1,7 @@
 ---The options of `st.show`.
 local Dataset = require "striate.dataset.class"
 local Tensor = require "striate.tensor"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local option = require "striate.option"
 local palettes = require "striate.image.palettes"
 

@@ -1,11 +1,11 @@
 ---Draws a sheet as PNG, SVG or PDF.
-local cairo = require "striate.image.cairo"
+local cairo = require "striate.figure.cairo"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local layout = require "striate.show.layout"
-local pixels = require "striate.image.pixels"
-local scratch = require "striate.image.scratch"
-local text = require "striate.image.text"
+local pixels = require "striate.figure.pixels"
+local scratch = require "striate.figure.scratch"
+local text = require "striate.figure.text"
 
 local FONT_SIZE, MARGIN, INK = 15, 12, 0.1
 local LONGEST_SIDE = 32767 -- Cairo's

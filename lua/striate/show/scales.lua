@@ -1,7 +1,7 @@
 ---Chooses the scale of colours for values, unless the options give it.
 local colorize = require "striate.image.colorize"
 local palettes = require "striate.image.palettes"
-local ticks = require "striate.image.ticks"
+local ticks = require "striate.figure.ticks"
 
 local scales = {}
 

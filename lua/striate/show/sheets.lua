@@ -9,13 +9,13 @@ local datasets = require "striate.show.datasets"
 local errors = require "striate.errors"
 local grid = require "striate.show.grid"
 local image = require "striate.image"
-local labels = require "striate.image.labels"
+local labels = require "striate.figure.labels"
 local layer = require "striate.layer"
 local layers = require "striate.show.layers"
 local layout = require "striate.show.layout"
 local maps = require "striate.show.maps"
 local option = require "striate.option"
-local pixels = require "striate.image.pixels"
+local pixels = require "striate.figure.pixels"
 
 local sheets = {}
 

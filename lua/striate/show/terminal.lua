@@ -1,7 +1,7 @@
 ---Draws a sheet in characters, each of which is one pixel wide and two high.
 local layout = require "striate.show.layout"
-local pixels = require "striate.image.pixels"
-local text = require "striate.image.text"
+local pixels = require "striate.figure.pixels"
+local text = require "striate.figure.text"
 
 local SHADES = " .:-=+*#%@"
 local RESET = "\27[0m"

@@ -6,7 +6,7 @@ local display = require "striate.cli.repl.display"
 local entries = require "striate.cli.repl.entries"
 local hints = require "striate.cli.repl.hints"
 local history = require "striate.cli.repl.history"
-local screen = require "striate.image.screen"
+local screen = require "striate.figure.screen"
 
 ---@class striate.Session
 ---@field terminal striate.Terminal

@@ -1,5 +1,5 @@
 ---The words in a figure.
-local cairo = require "striate.image.cairo"
+local cairo = require "striate.figure.cairo"
 local ffi = require "ffi"
 
 local text = {}
