@@ -57,6 +57,7 @@ local layer = {}
 ---@field options table<string, any>
 ---@field learned table<string, any>? nil until fitted
 ---@field is_frozen boolean whether `fit` leaves it as it is
+---@field inherited string? the option that the user left to the layers before it
 ---@field stream integer? its number among the learning layers of its model
 ---@field branches striate.Layer[][]? the chains of a Branch
 ---@field [string] any
@@ -245,6 +246,19 @@ end
 function Layer:__call(...)
   -- Required late, because running a layer takes the modules that are built on this one.
   return require "striate.model.lone_layer"(self, ...)
+end
+
+---For a declaration's `inherit`. An option that was left out follows the layers before it wherever
+---the layer is put, and keeps its last value where they hand none down.
+---@param item striate.Layer
+---@param name string
+---@param handed_down any
+---@param default any
+function layer.inherit(item, name, handed_down, default)
+  if item.options[name] == nil or item.inherited == name then
+    item.options[name] = handed_down or item.options[name] or default
+    rawset(item, "inherited", name)
+  end
 end
 
 ---Whether a layer's own field or method would hide an option or a learned value of this name.

@@ -13,6 +13,31 @@ local function names_of(model)
   end)
 end
 
+describe("a layer taken from a model", function()
+  local model = st.model { st.D1 { range = 30 }, st.D2 {}, st.C2 {} }
+
+  local function after_a_new_range(old)
+    return st.model { st.D1 { range = 3 }, old:layer "D2", old:layer "C2" }
+  end
+
+  it("inherits afresh what was left out, also after it was saved", function()
+    local path = support.temporary_folder() .. "/model.striate"
+    st.save(path, model)
+    for _, old in ipairs { model, st.load(path) } do
+      local new = after_a_new_range(old)
+      assert.equal(3, new:layer("D2").range)
+      support.assert_close(new:layer("C2").gain, 0.1, 1e-12)
+    end
+  end)
+
+  it("keeps what was given, and what nothing hands down", function()
+    local new = after_a_new_range(st.model { st.D2 { range = 10 }, st.C2 { gain = 0.03 } })
+    assert.same({ 10, 0.03 }, { new:layer("D2").range, new:layer("C2").gain })
+    assert.equal(30, st.model({ model:layer "D2" }):layer("D2").range)
+    assert.equal(model:layer("C2").gain, st.model({ model:layer "C2" }):layer("C2").gain)
+  end)
+end)
+
 describe("a model", function()
   it("names layers after their constructors, unless they have a name", function()
     local model =

@@ -43,7 +43,7 @@ end
 ---@param self striate.Layer
 ---@param flow striate.Flow
 local function inherit(self, flow)
-  self.options.range = self.range or option.copy(flow.range) or DEFAULT_RANGE
+  layer.inherit(self, "range", option.copy(flow.range), DEFAULT_RANGE)
   flow.range = self.range
 end
 

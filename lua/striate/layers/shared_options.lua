@@ -1,6 +1,7 @@
 ---Options that several layers have, and their form in the engine.
 local disparity = require "striate.layers.disparity"
 local ffi = require "ffi"
+local layer = require "striate.layer"
 local option = require "striate.option"
 
 local shared = {}
@@ -33,14 +34,15 @@ end
 function shared.inherit_gain(scale)
   return function(self, flow)
     local low, high = disparity.bounds(flow.range)
-    self.options.gain = self.gain or scale / math.max(math.abs(low), math.abs(high), 1)
+    local gain = scale / math.max(math.abs(low), math.abs(high), 1)
+    layer.inherit(self, "gain", flow.range and gain, gain)
   end
 end
 
----@param layer striate.Layer
+---@param item striate.Layer
 ---@return ffi.cdata*
-function shared.readout(layer)
-  local values = { gain = layer.gain, weighted = layer.weighting ~= "none" }
+function shared.readout(item)
+  local values = { gain = item.gain, weighted = item.weighting ~= "none" }
   return (ffi.new("st_readout_options", values))
 end
 

@@ -32,6 +32,7 @@ local function pack_layers(layers, place, entries)
       options = item.options,
       learned = item.learned,
       frozen = item.is_frozen,
+      inherited = rawget(item, "inherited"),
       custom = item.declaration.is_users,
     }, place .. "/" .. i, entries)
     packed[i].branches = item.branches and {}
@@ -176,7 +177,7 @@ local function restore_layer(stored)
   elseif stored.type == "Branch" then
     return restore_branch(stored)
   end
-  local made = construct(stored)
+  local made = construct(stored):with { inherited = stored.inherited }
   if not stored.learned then
     return made
   end
