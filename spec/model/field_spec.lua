@@ -38,6 +38,26 @@ describe("model:field", function()
     end
   end)
 
+  it("adds the search for disparity, which a stereo S2 depends on", function()
+    local size, left, right = { 40, 120 }, st.rand({ 40, 120 }, 1), st.rand({ 40, 120 }, 2)
+    local stereo = inputs.model { D1 = { range = { -2, 9 }, rows = 1 }, S2 = { sigma = 3 } }
+    stereo:fit(inputs.pairs(2, unpack(SIZE)), { check = false })
+    local field = stereo:field("S2", 1, 4, 18, { size = size })
+    local function change_outside(kept)
+      local function window(pixels)
+        return pixels:narrow(1, kept.top, kept.rows):narrow(2, kept.left, kept.columns)
+      end
+      local other_left, other_right = st.rand(size, 3), st.rand(size, 4)
+      window(other_left):copy(window(left))
+      window(other_right):copy(window(right))
+      local before, after = stereo:forward(left, right), stereo:forward(other_left, other_right)
+      return (before.S2:activity(1) - after.S2:activity(1)):abs():max(1):get(4, 18)
+    end
+    assert.is_true(change_outside(field.binocular) < 1e-6)
+    assert.is_true(change_outside(field) > 1e-4)
+    assert.is_true(field.binocular.columns < field.columns + 2 * 16)
+  end)
+
   it("refuses a unit that is not there, or has no place", function()
     support.assert_refused(function()
       model:field("S1", 4, 1, 1)

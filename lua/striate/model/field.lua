@@ -1,4 +1,5 @@
----Receptive fields: the base pixels on which a unit's activity depends.
+---Receptive fields: the base pixels on which a unit depends.
+local disparity = require "striate.layers.disparity"
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
@@ -56,31 +57,52 @@ local function cells_seen(item, input, output, axis, cells)
   }
 end
 
----The first and the last base pixel, from 0, that some cells of a stage see along one axis.
----@param pipeline striate.Pipeline
----@param shapes any[]
----@param index integer
----@param level integer from 0
+---The cells of either eye that a disparity layer compares to match some cells of either eye.
+---@param item striate.Layer
+---@param level any an `st_level`
 ---@param axis "rows"|"columns"
 ---@param cells integer[]
+---@return integer[]
+local function cells_compared(item, level, axis, cells)
+  local low, high = disparity.bounds(item.range)
+  local shift = math.ceil(math.max(-low, high) / level.spacing - shared.SLACK)
+  local radius = axis == "rows" and item.rows or item.window + shift
+  return { math.max(cells[1] - radius, 0), math.min(cells[2] + radius, level[axis] - 1) }
+end
+
+---A way back through the layers.
+---@class striate.Trace
+---@field layers striate.Layer[]
+---@field shapes any[]
+---@field axis "rows"|"columns"
+---@field is_binocular boolean whether it follows the search of disparity layers
+
+---The first and the last base pixel, from 0, that some cells of a stage see along one axis.
+---@param trace striate.Trace
+---@param index integer
+---@param level integer from 0
+---@param cells integer[]
 ---@return number first, number last
-local function pixels_seen(pipeline, shapes, index, level, axis, cells)
+local function pixels_seen(trace, index, level, cells)
   if cells[1] > cells[2] then -- a window may miss a coarser level altogether
     return math.huge, -math.huge
   elseif index == 0 then
     return cells[1], cells[2]
   end
-  local item, output = pipeline.layers[index], shapes[index].level[level]
+  local shapes, axis = trace.shapes, trace.axis
+  local item, output = trace.layers[index], shapes[index].level[level]
   if item.type == "Pyramid" then
     local seen = cells_seen(item, shapes[index].level[0], output, axis, cells)
     return seen[1], seen[2]
   elseif not item.declaration.build then
-    return pixels_seen(pipeline, shapes, index - 1, level, axis, cells)
+    return pixels_seen(trace, index - 1, level, cells)
+  elseif trace.is_binocular and disparity.is_layer(item) then
+    return pixels_seen(trace, index - 1, level, cells_compared(item, output, axis, cells))
   end
   local first, last = math.huge, -math.huge
   for source = output.source, output.source + (item.type == "C1" and item.scales or 1) - 1 do
     local seen = cells_seen(item, shapes[index - 1].level[source], output, axis, cells)
-    local low, high = pixels_seen(pipeline, shapes, index - 1, source, axis, seen)
+    local low, high = pixels_seen(trace, index - 1, source, seen)
     first, last = math.min(first, low), math.max(last, high)
   end
   return first, last
@@ -103,6 +125,7 @@ end
 ---@field right integer
 ---@field rows integer
 ---@field columns integer
+---@field binocular? striate.Rectangle after D1 or D2: what it sees of a pair, with their search
 
 ---@param pipeline striate.Pipeline which ends at the unit's stage
 ---@param unit { level: any, row: any, column: any }
@@ -114,15 +137,20 @@ return function(pipeline, unit, size)
   local level = unit.level - 1
   check_index("row", unit.row, shapes[last].level[level].rows)
   check_index("column", unit.column, shapes[last].level[level].columns)
-  local row, column = unit.row - 1, unit.column - 1
-  local top, bottom = pixels_seen(pipeline, shapes, last, level, "rows", { row, row })
-  local left, right = pixels_seen(pipeline, shapes, last, level, "columns", { column, column })
-  return {
-    top = top + 1,
-    left = left + 1,
-    bottom = bottom + 1,
-    right = right + 1,
-    rows = bottom - top + 1,
-    columns = right - left + 1,
-  }
+
+  local function extent(axis, cell, is_binocular)
+    local trace =
+      { layers = pipeline.layers, shapes = shapes, axis = axis, is_binocular = is_binocular }
+    local low, high = pixels_seen(trace, last, level, { cell - 1, cell - 1 })
+    return low + 1, high + 1, high - low + 1
+  end
+  local function rectangle(is_binocular)
+    local found = {}
+    found.top, found.bottom, found.rows = extent("rows", unit.row, is_binocular)
+    found.left, found.right, found.columns = extent("columns", unit.column, is_binocular)
+    return found
+  end
+  local field = rectangle(false)
+  field.binocular = pipeline:flow(last).range and rectangle(true)
+  return field
 end
