@@ -22,6 +22,12 @@ static st_status shape(const st_layer *base, const st_shape *input, st_shape *ou
                        "%s: its templates have %d features, but its input has %d; fit it on such "
                        "input",
                        base->label, layer->features, input->features);
+    const bool weighs_depth = base->disparity_use == ST_READS_ALL && layer->dictionary.weighted;
+    if (weighs_depth && input->has_disparity && input->is_signed)
+        return ST_FAIL(ST_INVALID,
+                       "%s: its input has negative activity, which cannot weight its disparity; "
+                       "use weighting = 'none'",
+                       base->label);
     output->features = layer->templates;
     return st_shape_of_windows(base, input, layer->size, output);
 }

@@ -186,6 +186,18 @@ parity.on_each_device("values that cannot be used are refused", function(device)
     end, "S1", "negative")
   end)
 
+  it("when they are negative and would weight a disparity", function()
+    local templates = { activity = st.ones(1, 1, 2, 2), disparity = st.zeros(1, 1, 2, 2) }
+    local signed = st.randn({ 6, 6 }, 1)
+    local map = st.map { left = { { activity = signed, disparity = signed } } }
+    support.assert_refused(function()
+      st.S2(templates)(map)
+    end, "S2", "negative", "weighting = 'none'")
+    st.S2(templates)(signed)
+    templates.weighting = "none"
+    st.S2(templates)(map)
+  end)
+
   it("when they are negative and matched", function()
     local images = images_with(0.5)
     assert_refused(function()
