@@ -321,31 +321,39 @@ local function take_arrays(declaration, options)
 end
 
 ---@param declaration striate.Declaration
+---@param given? table
+---@param is_stored? boolean whether its arrays are what a saved layer learned, and not the user's
+---@return striate.Layer
+function layer.new(declaration, given, is_stored)
+  local options = option.read(declaration.type, declaration.options, given)
+  local name = options.name or declaration.type
+  options.name = nil
+  local learned = take_arrays(declaration, options)
+  local made = setmetatable({
+    declaration = declaration,
+    type = declaration.type,
+    name = name,
+    label = name,
+    options = options,
+    learned = learned,
+    is_frozen = learned ~= nil and not is_stored,
+  }, Layer)
+  if declaration.check then
+    errors.about(name, declaration.check, made, given or {})
+  end
+  if declaration.build then
+    made:engine_layer() -- the engine checks the options' values
+  end
+  return made
+end
+
+---@param declaration striate.Declaration
 ---@return fun(options?: table): striate.Layer constructor
 function layer.declare(declaration)
   declaration.options.name = option.text(nil, "what the model calls this stage")
 
   local function construct(given)
-    local options = option.read(declaration.type, declaration.options, given)
-    local name = options.name or declaration.type
-    options.name = nil
-    local learned = take_arrays(declaration, options)
-    local made = setmetatable({
-      declaration = declaration,
-      type = declaration.type,
-      name = name,
-      label = name,
-      options = options,
-      learned = learned,
-      is_frozen = learned ~= nil,
-    }, Layer)
-    if declaration.check then
-      errors.about(name, declaration.check, made, given or {})
-    end
-    if declaration.build then
-      made:engine_layer() -- the engine checks the options' values
-    end
-    return made
+    return layer.new(declaration, given)
   end
 
   layer.constructors[declaration.type] = construct

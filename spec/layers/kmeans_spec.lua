@@ -37,4 +37,13 @@ parity.on_each_device("a dictionary by k-means", function(device)
       st.S2 { patches = 100 }
     end, "learn = 'kmeans'")
   end)
+
+  it("is refused beside ready-made templates, but loads with those that it learned", function()
+    support.assert_refused(function()
+      st.S2 { learn = "kmeans", activity = st.ones(2, 1, 2, 2) }
+    end, "never fitted")
+    local images, path = st.rand({ 2, 9, 9 }, 1), support.temporary_folder() .. "/model.striate"
+    st.save(path, st.model({ st.S2 { learn = "kmeans", templates = 2 } }):fit(images))
+    assert.equal("kmeans", st.load(path):layer("S2").learn)
+  end)
 end)

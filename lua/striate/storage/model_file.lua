@@ -117,7 +117,7 @@ local function construct(stored)
   for _, name in ipairs(declaration.arrays or {}) do
     given[name] = stored.learned and stored.learned[name]
   end
-  return layer.constructors[stored.type](given)
+  return layer.new(declaration, given, true)
 end
 
 ---@param made striate.Layer

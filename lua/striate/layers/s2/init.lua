@@ -29,6 +29,8 @@ local function check(self, given)
   if self.learned and not self.activity then
     local name = self.disparity and "disparity" or "mask"
     errors.raise("%s was given without activity; give both, or neither and fit the model", name)
+  elseif self.is_frozen and self.learn == "kmeans" then
+    errors.raise "ready-made templates are never fitted; leave out either learn or activity"
   elseif self.patches and self.learn ~= "kmeans" then
     errors.raise "patches has no effect unless learn = 'kmeans'"
   elseif self.patches and self.patches < self.templates then
