@@ -6,6 +6,7 @@
  * of the work, but the winner is always among them. */
 #include "cpu/s2_peaks.h"
 
+#include <float.h>
 #include <stdatomic.h>
 
 #include "core/parallel.h"
@@ -17,9 +18,6 @@ constexpr int BAND_ROWS = 16;
 constexpr int BLOCK_VECTORS = ST_TEMPLATE_BLOCK / LANES;
 constexpr int TILE_PLACES = 12 / BLOCK_VECTORS; /* twelve sums hide the latency of a multiply-add */
 constexpr int STRETCH_PLACES = 24;              /* screened against one set of bests */
-
-/* Room for the rounding of the bound and of the response, which are summed in different orders. */
-constexpr float SQUARES_SHARE = 1 - 4 * ST_SUM_ERROR;
 
 typedef struct {
     packed_map packed;
@@ -33,17 +31,25 @@ typedef struct {
     packed_level level;
     int first_feature, features;
     _Atomic float *bests;
+    float share;                    /* of the squares, that counts */
     float least[ST_TEMPLATE_BLOCK]; /* that sum f t - sum f^2 / 2 must reach */
     int waiting_count[ST_TEMPLATE_BLOCK];
     listed_place waiting[ST_TEMPLATE_BLOCK][LANES + STRETCH_PLACES];
 } block_search;
+
+/* Leaves room for the rounding of the bound and of the response, which are summed in different
+ * orders. In an even patch every term rounds the same way, so that grows with its length. */
+static float squares_share(const packed_map *map) {
+    const float size = (float)map->dictionary->size;
+    return 1 - 4 * ST_SUM_ERROR - size * size * (float)map->input->shape.features * FLT_EPSILON;
+}
 
 /* exp(-(sum f^2 - 2 sum f t + sum t^2) / k) >= best */
 static void set_bar(block_search *search, int lane, float best) {
     const packed_map *map = search->level.map;
     const int index = map->output->first_feature + search->first_feature + lane;
     const float most_shape = st_most_shape(best, map->dictionary->sharpness[index]);
-    search->least[lane] = (SQUARES_SHARE * map->dictionary->energy[index] - most_shape) / 2;
+    search->least[lane] = (search->share * map->dictionary->energy[index] - most_shape) / 2;
 }
 
 /* Sets bit `first + i` of a template's mark if the bound at places[first + i] reaches its bar. */
@@ -70,7 +76,7 @@ static inline void screen_tile(const block_search *search, const listed_place *p
     }
 #pragma GCC unroll 12
     for (int place = 0; place < TILE_PLACES; place++) {
-        const float half_energy = SQUARES_SHARE / 2 * level->energy[places[first + place].cell];
+        const float half_energy = search->share / 2 * level->energy[places[first + place].cell];
         const vec bit = (vec)((ivec){} + (1 << (first + place)));
         for (int64_t k = 0; k < BLOCK_VECTORS; k++) {
             const vec least = vec_load(search->least + k * LANES) + half_energy;
@@ -113,6 +119,7 @@ static void start_search(const search_job *job, band at, block_search *search) {
     const st_map *output = job->packed.output;
     const int64_t width = output->shape.level[at.level].columns;
     search->level = packed_level_of(&job->packed, at.view, at.level);
+    search->share = squares_share(&job->packed);
     search->first_feature = at.feature * ST_TEMPLATE_BLOCK;
     search->features =
         (int)st_min(ST_TEMPLATE_BLOCK, output->shape.features - search->first_feature);

@@ -56,3 +56,17 @@ parity.on_each_device("the search for S2's peaks", function()
     end
   end)
 end)
+
+describe("the search for S2's peaks", function()
+  it("misses no winner where a long, even patch makes the sums drift", function()
+    local features, size, rows = 128, 16, 36
+    local map = st.rand({ 1, features, rows, size }, 1) * 1e-4 + 0.37
+    local scales = st.linspace(0.8, 1.2, 5):reshape(5, 1, 1, 1)
+    local templates = st.rand({ 5, features, size, size }, 2) * 1e-4 + 0.37 * scales
+    local model, places = st.model { st.S2 { activity = templates }, st.C2 {} }, {}
+    for row = 1, rows - size + 1 do
+      places[row] = map:narrow(3, row, size)
+    end
+    support.assert_identical(model:encode(map)[1], model:encode(st.cat(places)):max(1))
+  end)
+end)
