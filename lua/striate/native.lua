@@ -33,6 +33,28 @@ function native.make_room(bytes)
   end
 end
 
+local MOST_ARRAY_BYTES = 2 ^ 31 - 64 -- the FFI counts them in 32 bits, and would wrap around
+
+---A cleared C array in Lua's own memory, of a length that depends on the user's data.
+---@param type_name string
+---@param count number
+---@return ffi.cdata*
+function native.array(type_name, count)
+  if count * ffi.sizeof(type_name) > MOST_ARRAY_BYTES then
+    errors.raise("%.0f values are too many for Lua to hold at once; take them in parts", count)
+  end
+  return (ffi.new(type_name .. "[?]", count))
+end
+
+---An argument of `call` that points into other objects. The collector does not follow C's pointers,
+---and compiled Lua drops a local after its last use, so only this keeps them through the call.
+---@param pointers ffi.cdata*
+---@param owners table
+---@return table
+function native.pointing_into(pointers, owners)
+  return { handle = pointers, owners = owners }
+end
+
 ---Calls a function that returns a status, and raises its message at the user's line. Tensors,
 ---datasets and tables that have a `handle` are passed as that handle.
 ---@param name string

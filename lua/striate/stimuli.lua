@@ -84,7 +84,7 @@ function stimuli.solids(options)
   return data
 end
 
----@param vector ffi.cdata* `double[3]`
+---@param vector ffi.cdata* `double[3]`, in a struct that the caller keeps alive
 ---@return number[]
 local function as_list(vector)
   return { vector[0], vector[1], vector[2] }
@@ -113,9 +113,10 @@ function stimuli.solid_scenes(options)
       centre = as_list(solid.centre),
     }
   end
-  local stage = { light = as_list(C.st_solids_stage().light) }
+  local setting = C.st_solids_stage()
+  local stage = { light = as_list(setting.light) }
   for field in ("side focal_length eye_offset fixation background ambient diffuse"):gmatch "%S+" do
-    stage[field] = C.st_solids_stage()[field]
+    stage[field] = setting[field]
   end
   return solids, stage
 end

@@ -1,7 +1,6 @@
 ---How often a row's nearest others are of its own class.
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
-local ffi = require "ffi"
 local labelling = require "striate.labels"
 local native = require "striate.native"
 local option = require "striate.option"
@@ -22,7 +21,7 @@ local OPTIONS = { k = option.count(6, "how many of the nearest rows are retrieve
 local function score(rows, labels, k)
   local classes = labelling.of_rows(rows, labels)
   local count = Tensor.size(rows, 1)
-  local nearest = ffi.new("int32_t[?]", count * math.min(k, count))
+  local nearest = native.array("int32_t", count * math.min(k, count))
   progress.run({ "retrieval" }, native.call, "st_nearest_rows", rows, k, nearest)
 
   local neighbors, hits, total = {}, {}, 0

@@ -16,6 +16,8 @@ local PROTOTYPE = newproxy(true)
 -- A tensor's environment owns its handle, but compiled Lua cannot read it from there.
 local handle_of = setmetatable({}, { __mode = "kv" })
 
+local MOST_LIST_ITEMS = 2 ^ 27 -- LuaJIT's limit for one list
+
 ---Float32 values on a device. `t[i]` is a view, or a number if `t` has one dimension.
 ---@class striate.Tensor
 ---@field handle ffi.cdata*
@@ -155,7 +157,15 @@ end
 ---Nested lists of numbers.
 ---@return any
 function Tensor:totable()
-  local shape, values, position = Tensor.shape(self), Floats(self:count()), -1
+  local shape, items = Tensor.shape(self), 1
+  for _, size in ipairs(shape) do
+    items = items * size -- of the lists at this depth, which an empty tensor has too
+    if items > MOST_LIST_ITEMS then
+      local sides = arguments.describe_shape(shape)
+      errors.raise("a tensor of %s is too large for Lua's lists; narrow it first", sides)
+    end
+  end
+  local values, position = Floats(self:count()), -1
   native.call("st_tensor_read", self, values)
   local function nest(dim)
     if dim > #shape then

@@ -36,7 +36,7 @@ function create.tensor(nested)
   end
   local shape = implied_shape(nested)
   local tensor = Tensor.empty(shape)
-  local values, filled, path = ffi.new("float[?]", tensor:count()), 0, {}
+  local values, filled, path = native.array("float", tensor:count()), 0, {}
 
   local function refuse(depth, expected, found)
     local place = depth == 0 and "it" or ("item [%s]"):format(table.concat(path, "][", 1, depth))
@@ -210,8 +210,8 @@ function create.cat(list, dim)
     parts[i - 1], count = part.handle, count + part:count()
   end
   native.make_room(4 * count)
-  local joined = Tensor.result("st_tensor_join", parts, #list, arguments.dim(list[1], dim or 1))
-  return joined -- no tail call: `parts` does not keep the tensors alive, but `list` does
+  local axis = arguments.dim(list[1], dim or 1)
+  return Tensor.result("st_tensor_join", native.pointing_into(parts, list), #list, axis)
 end
 
 ---Joins tensors of one shape along a new dimension.

@@ -104,11 +104,16 @@ end
 ---@param dim integer
 ---@return striate.Tensor
 function Tensor:flip(dim)
-  local size, reversed = Tensor.size(self, dim), {}
-  for i = 1, size do
-    reversed[i] = size + 1 - i
+  local size = Tensor.size(self, dim)
+  if self:count() == 0 then
+    return self:clone()
   end
-  return self:index(dim, reversed)
+  local reversed = native.array("int64_t", size)
+  for i = 1, size do
+    reversed[i - 1] = size - i
+  end
+  native.make_room(4 * self:count())
+  return Tensor.result("st_tensor_index", self, arguments.dim(self, dim), reversed, size)
 end
 
 ---@param tensor striate.Tensor

@@ -39,7 +39,7 @@ local function random(activity, count, context)
   local shape = { templates, math.min(count, units) }
   local draws = create.uniform(shape, context.seed, AFFERENTS_STREAM + context.stream):totable()
   local strongest = activity:reshape(templates, -1):abs():argmax(2):totable()
-  local values = ffi.new("float[?]", activity:count())
+  local values = native.array("float", activity:count())
   native.call("st_tensor_read", activity, values)
 
   for k = 1, templates do
