@@ -6,6 +6,12 @@ local package_folder = debug.getinfo(1, "S").source:match "^(.*)errors%.lua$"
 ---@type string? what the messages raised just now are about
 local subject
 
+---@param info debuginfo
+---@return boolean
+local function is_in_package(info)
+  return info.source:sub(1, #package_folder) == package_folder
+end
+
 ---@return string position such as "script.lua:7: ", of the nearest caller outside the package
 local function caller_position()
   for level = 3, math.huge do
@@ -13,7 +19,7 @@ local function caller_position()
     if not frame then
       break
     end
-    if frame.currentline > 0 and frame.source:sub(1, #package_folder) ~= package_folder then
+    if frame.currentline > 0 and not is_in_package(frame) then
       return ("%s:%d: "):format(frame.short_src, frame.currentline)
     end
   end
@@ -22,11 +28,30 @@ end
 
 errors.position = caller_position
 
+local ESCAPES = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+local LONGEST_MESSAGE = 2000 -- bytes
+
+---A message quotes the user's values, which may be of any length and hold any byte.
+---@param format string
+---@param ... any
+---@return string
+local function one_line(format, ...)
+  local text = (subject and subject .. ": " or "") .. format:format(...)
+  if #text > LONGEST_MESSAGE then
+    text = text:sub(1, LONGEST_MESSAGE / 4) .. " ... " .. text:sub(-LONGEST_MESSAGE / 4)
+  end
+  return (
+    text:gsub("%c", function(control)
+      return ESCAPES[control] or ("\\%03d"):format(control:byte())
+    end)
+  )
+end
+
 ---@param format string
 ---@param ... any
 ---@return string
 local function compose(format, ...)
-  return caller_position() .. (subject and subject .. ": " or "") .. format:format(...)
+  return caller_position() .. one_line(format, ...)
 end
 
 ---@param format string as for `string.format`; never the user's own text
@@ -96,8 +121,9 @@ end
 ---@param ... any
 function errors.blame(work, format, ...)
   local source = debug.getinfo(work, "S")
-  local position = ("%s:%d: "):format(source.short_src, source.linedefined)
-  error(position .. (subject and subject .. ": " or "") .. format:format(...), 0)
+  local is_users = source.linedefined >= 0 and not is_in_package(source)
+  local position = is_users and ("%s:%d: "):format(source.short_src, source.linedefined)
+  error((position or caller_position()) .. one_line(format, ...), 0)
 end
 
 ---A value as a message shows it.

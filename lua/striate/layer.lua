@@ -2,6 +2,7 @@
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
+local runtime = require "striate.runtime"
 
 local layer = {}
 
@@ -146,10 +147,19 @@ local function changed_parts(item, change)
   return visit { learned = item.learned, branches = item.branches }
 end
 
+---@param value any what a method was called on
+local function check_self(value)
+  if not layer.is(value) then
+    errors.raise "a layer's methods are called with a colon, as in layer:frozen()"
+  end
+end
+
 ---The layer with its learned tensors on `device`.
 ---@param device striate.Device
 ---@return striate.Layer
 function Layer:to(device)
+  check_self(self)
+  runtime.device_code(device) -- a layer with no tensors would take any name
   local is_there = true
   local changes = changed_parts(self, function(part)
     local moved = part:to(device)
@@ -162,6 +172,7 @@ end
 ---A copy that shares no tensor.
 ---@return striate.Layer
 function Layer:clone()
+  check_self(self)
   return self:with(changed_parts(self, function(part)
     return part:clone()
   end))
@@ -193,9 +204,7 @@ end
 ---A copy that keeps what it has learned, whatever its model is fitted on.
 ---@return striate.Layer
 function Layer:frozen()
-  if not layer.is(self) then
-    errors.raise "a layer's methods are called with a colon, as in layer:frozen()"
-  end
+  check_self(self)
   local unfitted = self:unfitted_part()
   if unfitted then
     local advice = "fit a model with it, and take model:layer(name):frozen()"

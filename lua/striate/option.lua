@@ -48,13 +48,20 @@ function option.is_count(value)
   return option.is_integer(value) and value >= 1
 end
 
+---Whether a value is a table that is no object.
+---@param value any
+---@return boolean
+function option.is_plain(value)
+  return type(value) == "table" and getmetatable(value) == nil
+end
+
 ---Whether a value is a plain list, of `length` items if that is given, that all pass `accepts`.
 ---@param value any
 ---@param accepts fun(item: any): boolean
 ---@param length? integer
 ---@return boolean
 function option.is_list(value, accepts, length)
-  if type(value) ~= "table" or getmetatable(value) ~= nil then
+  if not option.is_plain(value) then
     return false
   end
   local count = 0
@@ -65,6 +72,22 @@ function option.is_list(value, accepts, length)
     end
   end
   return count == (length or count)
+end
+
+local MOST_NESTED = 500
+
+---Refuses a plain table that no recursion would get to the bottom of.
+---@param value any
+---@param depth? integer how many tables it lies within
+function option.check_nesting(value, depth)
+  if not option.is_plain(value) then
+    return
+  elseif depth == MOST_NESTED then
+    errors.raise("a table contains itself, or has tables nested over %d deep", MOST_NESTED)
+  end
+  for _, item in pairs(value) do
+    option.check_nesting(item, (depth or 0) + 1)
+  end
 end
 
 ---@param expected string
@@ -136,7 +159,8 @@ function option.format(value)
     return ("%.6g"):format(value)
   elseif type(value) == "string" then
     return ("%q"):format(value)
-  elseif type(value) == "table" and getmetatable(value) == nil then
+  elseif option.is_plain(value) then
+    option.check_nesting(value)
     local items = {}
     for i, item in ipairs(value) do
       items[i] = option.format(item)
@@ -151,9 +175,10 @@ end
 ---@param value T
 ---@return T
 function option.copy(value)
-  if type(value) ~= "table" or getmetatable(value) ~= nil then
+  if not option.is_plain(value) then
     return value
   end
+  option.check_nesting(value)
   local copy = {}
   for key, item in pairs(value) do
     copy[key] = option.copy(item)
@@ -179,7 +204,7 @@ end
 ---@param given any
 ---@return any[] list, table<string, any> options
 function option.split(owner, given)
-  if given ~= nil and (type(given) ~= "table" or getmetatable(given) ~= nil) then
+  if not (rawequal(given, nil) or option.is_plain(given)) then
     errors.raise("%s takes a table in braces, not %s", owner, errors.describe(given))
   end
   local list, options = {}, {}
@@ -204,9 +229,10 @@ end
 ---@param given table?
 ---@return table<string, any>
 function option.read(owner, options, given)
-  if given ~= nil and (type(given) ~= "table" or getmetatable(given) ~= nil) then
+  if not (rawequal(given, nil) or option.is_plain(given)) then
     errors.raise("%s takes a table of options, not %s", owner, errors.describe(given))
   end
+  option.check_nesting(given)
   local values = {}
   for name, value in pairs(given or {}) do
     if type(name) ~= "string" then

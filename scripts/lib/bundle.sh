@@ -8,7 +8,7 @@ machine_libraries='/(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|cublas|c
 bundled_lua_packages=(lua-argparse lua-cjson lua-filesystem lua-busted lua-cliargs lua-dkjson
   lua-luassert lua-mediator lua-penlight lua-say lua-system lua-term)
 # These need a terminal, or gnuplot and Pango, which would double the bundle.
-unbundled_specs=(cli/repl examples manual plot progress_spec.lua show)
+unbundled_specs=(calls cli/repl examples manual plot progress_spec.lua show)
 
 is_unpacked_bundle() {
   [[ -f build/striate.bin ]]

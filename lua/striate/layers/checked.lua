@@ -91,6 +91,7 @@ function checked.learned(work, result, is_taken)
       errors.describe(result)
     )
   end
+  option.check_nesting(result)
   local learned = {}
   for name, value in pairs(result) do
     if type(name) ~= "string" or is_taken(name) then

@@ -9,6 +9,7 @@ local target = require "striate.figure.target"
 ---@param path any
 ---@param options striate.ShowOptions
 local function draw(value, path, options)
+  option.check_nesting(value)
   local destination = target.of(path)
   options.is_small = not destination.path
   -- Required late, because they load Pango.
