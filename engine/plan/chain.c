@@ -1,5 +1,6 @@
 #include "plan/chain.h"
 
+#include "core/parallel.h"
 #include "core/tensor.h"
 
 /* A chain of the layers of `start`, and then of `rest`. */
@@ -68,6 +69,34 @@ st_status st_chain_open_plans(st_chain *chain) {
         ST_TRY(st_plan_open(chain->layers, chain->trunk_layers, chain->backend,
                             &chain->plans[chain->plan_count]));
     return ST_OK;
+}
+
+/* Goes through a chain and then its branches. */
+static const st_chain *next_part(const st_chain *part) {
+    return part->branches ? part->branches : part->next_branch;
+}
+
+st_status st_chain_update_plans(const st_chain *chain, const st_shape *input) {
+    for (const st_chain *part = chain; part; part = next_part(part))
+        ST_TRY(st_plan_update(&part->plans[st_thread_index()], input));
+    return ST_OK;
+}
+
+/* A branch's plan counts its trunk's maps too, and branches run one after another. */
+int64_t st_chain_bytes_per_image(const st_chain *chain) {
+    int64_t bytes = 1;
+    for (const st_chain *part = chain; part; part = next_part(part))
+        bytes = st_max(bytes, st_plan_bytes_per_image(&part->plans[st_thread_index()]));
+    return bytes;
+}
+
+int st_chain_batch_size(const st_chain *chain) {
+    int64_t images =
+        (int64_t)chain->backend->hardware->batch_bytes / st_chain_bytes_per_image(chain);
+    for (const st_chain *part = chain; part; part = next_part(part))
+        for (int i = 0; i < part->layers.count; i++)
+            images = st_max(images, part->plans[st_thread_index()].steps[i].preferred_images);
+    return (int)st_min(st_max(images, 1), ST_MOST_IMAGES);
 }
 
 st_status st_chain_shape(const st_chain *chain, const st_shape *input, st_shape *output) {

@@ -20,6 +20,14 @@ struct st_chain {
 /* Makes sure that every thread has a plan. */
 st_status st_chain_open_plans(st_chain *chain);
 
+/* Makes the calling thread's plans fit `input`: the chain's own, and those of its branches. */
+st_status st_chain_update_plans(const st_chain *chain, const st_shape *input);
+
+/* By those plans, roughly the most memory that an image takes, and how many are best run at once.
+ */
+int64_t st_chain_bytes_per_image(const st_chain *chain);
+int st_chain_batch_size(const st_chain *chain);
+
 /* Refuses values that the chain cannot take, given what `inspect` found among those of an input
  * of this shape. */
 st_status st_chain_check_findings(const st_chain *chain, const st_shape *input, int findings);

@@ -79,9 +79,7 @@ static st_status fill_branches(const st_pass *pass, const st_batch *batch) {
     st_batch shared = *batch;
     ST_TRY(st_plan_run(batch->plan, batch->run, &batch->input, &shared.input));
     for (const row_layout *layout = work->layouts; layout < work->layouts + work->count; layout++) {
-        st_plan *plan = &layout->chain->plans[st_thread_index()];
-        ST_TRY(st_blame_item(pass->data, st_pass_item(pass, batch->position),
-                             st_plan_update(plan, &batch->plan->input)));
+        const st_plan *plan = &layout->chain->plans[st_thread_index()];
         ST_ARENA(scratch, batch->run->scratch->heap);
         shared.plan = plan;
         shared.run = &(st_run){.backend = plan->backend, .scratch = &scratch};

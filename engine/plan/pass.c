@@ -147,20 +147,19 @@ static int count_alike(const item_group *group) {
     return count;
 }
 
-static st_status plan_for(const st_pass *pass, const item_group *group, st_plan *plan) {
+static st_status plan_for(const st_pass *pass, const item_group *group) {
     st_shape shape;
     st_status status = shape_of(group->views[0], group->eyes, &shape);
     if (status == ST_OK)
-        status = st_plan_update(plan, &shape);
+        status = st_chain_update_plans(pass->chain, &shape);
     return st_blame_item(pass->data, st_pass_item(pass, group->position), status);
 }
 
 /* Runs as many of the first items as make one batch, and leaves `batch` at those. */
 static st_status run_first(const st_pass *pass, item_group *batch, double *seconds) {
-    st_plan *plan = &pass->chain->plans[st_thread_index()];
-    ST_TRY(plan_for(pass, batch, plan));
-    batch->count = (int)st_min(count_alike(batch), st_plan_batch_size(plan));
-    return run_batch(pass, plan, batch, seconds);
+    ST_TRY(plan_for(pass, batch));
+    batch->count = (int)st_min(count_alike(batch), st_chain_batch_size(pass->chain));
+    return run_batch(pass, &pass->chain->plans[st_thread_index()], batch, seconds);
 }
 
 /* A batch that does not fit in memory is halved. If one image does not, the room may only be taken
@@ -223,19 +222,18 @@ static st_status divide(shared_pass *shared) {
     const st_pass *pass = shared->pass;
     if (pass->count == 1)
         return take_share(shared, 0, nullptr);
-    st_plan *plan = pass->chain->plans;
     st_shape input, output;
     ST_TRY(st_item_shapes(pass->chain, pass->data, st_pass_item(pass, 0), &input, &output));
-    ST_TRY(st_plan_update(plan, &input));
+    ST_TRY(st_chain_update_plans(pass->chain, &input));
 
     const bool too_few = pass->chain->device == ST_CPU && 2 * pass->count <= st_threads();
-    if (too_few || st_plan_bytes_per_image(plan) > LARGE_IMAGE_BYTES) {
+    if (too_few || st_chain_bytes_per_image(pass->chain) > LARGE_IMAGE_BYTES) {
         for (int64_t index = 0; index < pass->count; index++)
             ST_TRY(take_share(shared, index, nullptr));
         return ST_OK;
     }
     const int64_t per_thread = st_parts(pass->count, st_threads());
-    shared->share = st_parts(per_thread, st_parts(per_thread, st_plan_batch_size(plan)));
+    shared->share = st_parts(per_thread, st_parts(per_thread, st_chain_batch_size(pass->chain)));
     return st_parallel_for(st_parts(pass->count, shared->share), 0, take_share, shared);
 }
 

@@ -154,10 +154,3 @@ int64_t st_plan_bytes_per_image(const st_plan *plan) {
     }
     return values * plan->input.eyes * (int64_t)sizeof(float);
 }
-
-int st_plan_batch_size(const st_plan *plan) {
-    int64_t images = (int64_t)plan->backend->hardware->batch_bytes / st_plan_bytes_per_image(plan);
-    for (int i = 0; i < plan->layers.count; i++)
-        images = st_max(images, plan->steps[i].preferred_images);
-    return (int)st_min(st_max(images, 1), ST_MOST_IMAGES);
-}

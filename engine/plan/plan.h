@@ -27,9 +27,6 @@ st_status st_plan_update(st_plan *plan, const st_shape *input);
 /* Roughly the memory that each image of a batch takes. */
 int64_t st_plan_bytes_per_image(const st_plan *plan);
 
-/* How many images are best run at once. */
-int st_plan_batch_size(const st_plan *plan);
-
 /* Takes the input of step `first`. Leaves the last map in `output`, with its memory from the run's
  * scratch, or fills its rows. */
 st_status st_plan_run(const st_plan *plan, st_run *run, const st_map *input, st_map *output);

@@ -1,5 +1,6 @@
 local inputs = require "spec.support.inputs"
 local parity = require "spec.support.parity"
+local process = require "spec.support.process"
 local st = require "striate"
 local support = require "spec.support"
 
@@ -78,5 +79,21 @@ parity.on_each_device("Branch", function()
     support.assert_refused(function()
       st.Branch {}
     end, "lists of layers")
+  end)
+end)
+
+describe("Branch", function()
+  it("counts its chains' maps when it decides to take large images singly #slow", function()
+    local result = process.run {
+      "--threads=2",
+      "-e",
+      [[
+        local chain = { st.S1 { orientations = 32, size = 3 }, st.Inhibit {}, st.C2 {} }
+        st.model({ st.Branch { chain } }):encode(st.ones(2, 1100, 1100))
+        print(st.memory().peak)
+      ]],
+    }
+    local one_image = 2 * 32 * 1100 ^ 2 * 4 -- the bytes of two maps
+    assert.is_true(tonumber(result.output) < 1.3 * one_image, result.errors)
   end)
 end)
