@@ -186,6 +186,24 @@ parity.on_each_device("values that cannot be used are refused", function(device)
     end, "S1", "negative")
   end)
 
+  it("when one colour image would be taken for three grey ones", function()
+    local path, model = support.temporary_folder() .. "/a.png", st.model { st.C2 {} }
+    local stack = st.rand({ 3, 8, 8 }, 1)
+    st.image.write(path, stack)
+    for _, image in ipairs {
+      st.image.read(path, { color = true }),
+      st.image.resize(stack, 6, 6),
+      (st.dataset.tensors(stack:unsqueeze(1)):get(1)),
+    } do
+      support.assert_refused(function()
+        model:encode(image)
+      end, "3 channels", "unsqueeze(1)")
+      assert.same({ 1, 3 }, model:encode(image:unsqueeze(1)):shape())
+      assert.same({ 3, 1 }, model:encode(st.dataset.tensors(image)):shape())
+    end
+    assert.same({ 3, 1 }, model:encode(stack):shape())
+  end)
+
   it("when they are negative and would weight a disparity", function()
     local templates = { activity = st.ones(1, 1, 2, 2), disparity = st.zeros(1, 1, 2, 2) }
     local signed = st.randn({ 6, 6 }, 1)

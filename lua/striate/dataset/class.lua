@@ -54,12 +54,27 @@ function Dataset.wrap(handle, names, labels)
   return setmetatable(data, Dataset)
 end
 
+---By its shape alone, one colour image cannot be told from a stack of three grey ones.
+---@type table<striate.Tensor, boolean>
+local single_images = setmetatable({}, { __mode = "k" })
+
+---Notes that a tensor is one image, so that it is never taken for a stack.
+---@param image striate.Tensor
+---@return striate.Tensor image
+function Dataset.single(image)
+  single_images[image] = image:dims() == 3 or nil
+  return image
+end
+
 ---A dataset as it is, or a tensor of images as a dataset.
 ---@param value any
 ---@return striate.Dataset
 function Dataset.from(value)
   if Dataset.is(value) then
     return value
+  elseif single_images[value] then
+    local advice = "use image:unsqueeze(1), or forward"
+    errors.raise("expected N images, not one of %d channels; %s", value:size(1), advice)
   elseif not Tensor.is(value) then
     local advice = type(value) == "string" and "; read a folder with st.dataset.folder(path)" or ""
     errors.raise(
@@ -89,7 +104,7 @@ end
 local function read(data, index, eye)
   -- The engine may give a view, through which a caller could change the dataset.
   local image = Tensor.result("st_dataset_read", data, locate(data, index), eye):clone()
-  return image:size(1) == 1 and image[1] or image
+  return image:size(1) == 1 and image[1] or Dataset.single(image)
 end
 
 ---One item: rows x columns, or features x rows x columns if there are several features.

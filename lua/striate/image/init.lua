@@ -1,4 +1,5 @@
 ---Images: files, resizing, and pictures of results.
+local Dataset = require "striate.dataset.class"
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local file = require "striate.image.file"
@@ -20,7 +21,7 @@ local READ_OPTIONS = file.with_options {}
 function image.read(path, options)
   local reading = file.reading(option.read("image.read", READ_OPTIONS, options))
   local read = Tensor.result("st_image_read", file.path(path), reading)
-  return read:size(1) == 1 and read[1] or read
+  return read:size(1) == 1 and read[1] or Dataset.single(read)
 end
 
 ---Writes rows x columns or 3 x rows x columns as an 8-bit PNG. Values are clipped to [0, 1].
@@ -47,7 +48,7 @@ function image.resize(picture, rows, columns)
   local Pyramid = require "striate.layers.pyramid"
   local resized =
     Pyramid { size = { rows, columns }, levels = 1, name = "image.resize" }(picture):activity(1)
-  return (picture:dims() == 2 and resized[1] or resized):to(picture:device())
+  return Dataset.single((picture:dims() == 2 and resized[1] or resized):to(picture:device()))
 end
 
 return image
