@@ -12,6 +12,8 @@ local SCRIPT = [[
   } do
     print(data:get(1):equal(st.load "./~/kept.npy"))
   end
+  st.load("~/model.striate"):encode_shards(st.ones(2, 4, 4), "~/shards")
+  assert(#st.shards("~/shards"):rows() == 2)
 ]]
 
 describe("a path that starts with ~", function()

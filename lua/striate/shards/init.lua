@@ -50,7 +50,8 @@ end
 ---@param folder string
 ---@return striate.Shards
 function Shards.open(folder)
-  local content = manifest.read(file.path(folder))
+  folder = file.path(folder)
+  local content = manifest.read(folder)
   local finished, missing = manifest.survey(folder, content)
   if #missing > 0 then
     local format = "'%s' has only %d of its %d shards; encode into it again to finish it"
