@@ -50,10 +50,7 @@ add_subdirectory(engine)
 add_subdirectory(lua)
 
 if(STRIATE_MPI)
-  find_package(MPI 3 COMPONENTS C)
-  if(MPI_C_FOUND)
-    add_subdirectory(mpi)
-  endif()
+  add_subdirectory(mpi)
 endif()
 
 if(STRIATE_CUDA_SHIM)
