@@ -5,7 +5,7 @@ local st = require "striate"
 
 local HERE = debug.getinfo(1, "S").source:match "^@(.*/)"
 local BUILD = require("striate.build").library:match "^(.*/)"
-local PAIRS = 256
+local PAIRS = 160
 
 ---@param folder string
 local function write_pairs(folder)

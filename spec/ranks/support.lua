@@ -26,7 +26,10 @@ function mpi.launch(command)
     environment[name] = value
   end
   command.program, command.environment = "mpirun", environment
-  return support.run(command)
+  local result = support.run(command)
+  -- As mpirun ends a job, it sometimes logs lines of its own, such as "[warn] Epoll MOD ...".
+  result.errors = ("\n" .. result.errors):gsub("\n%[[^\n]*", ""):sub(2)
+  return result
 end
 
 ---@param count integer

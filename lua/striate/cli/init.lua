@@ -111,7 +111,7 @@ return function(words, terminal)
   end, describe)
   job.finish(not succeeded and message or nil)
   if not succeeded then
-    io.stderr:write("striate: ", message, "\n")
+    io.stderr:write("striate: " .. message .. "\n") -- at once, as several processes may share it
   end
   return succeeded and 0 or 1
 end
