@@ -54,12 +54,28 @@ static void on_interrupt([[maybe_unused]] int number) {
 static void on_reminder([[maybe_unused]] int number) {
 }
 
+static void end_by(int number) {
+    st_discard_draft();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A signal that is ignored, as under nohup, stays so. */
+static void catch_unless_ignored(int number, void handler(int)) {
+    struct sigaction before;
+    if (sigaction(number, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = handler}, nullptr);
+}
+
+/* With this, a write past the limit on a file's size fails, and does not end the process. */
+static void on_oversize([[maybe_unused]] int number) {
+}
+
 static void on_deadline([[maybe_unused]] int number) {
     static const char message[] = "striate: interrupted\n";
     if (st_resume()) {
         (void)!write(STDERR_FILENO, message, sizeof message - 1);
-        interrupt_uninstall();
-        raise(SIGINT);
+        end_by(SIGINT);
     }
 }
 
@@ -70,6 +86,9 @@ void interrupt_install(lua_State *state, const char *package_folder) {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, nullptr);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline, .sa_flags = SA_RESTART},
               nullptr);
+    catch_unless_ignored(SIGTERM, end_by);
+    catch_unless_ignored(SIGHUP, end_by);
+    catch_unless_ignored(SIGXFSZ, on_oversize);
 }
 
 int interrupt_keep_alive(lua_State *state) {

@@ -19,7 +19,7 @@ st_status st_mat_save(const char *path, const st_variable *variables, int count,
                       const st_mat_options *options) {
     const st_mat_plugin *plugin;
     ST_TRY(open_plugin(&plugin));
-    return st_write_safely(path, plugin->write, &(st_mat_content){variables, count, *options});
+    return st_write_with_seeks(path, plugin->write, &(st_mat_content){variables, count, *options});
 }
 
 st_status st_mat_load(const char *path, st_variables **result) {

@@ -105,19 +105,19 @@ static st_status write_zip(FILE *file, const void *job) {
         zip_source_free(source);
         return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     }
+    errno = 0;
     bool is_added = true;
     for (int i = 0; i < content->entries->count && is_added; i++)
         is_added = add_entry(zip, &content->entries->list[i], content->compress);
     if (is_added && zip_close(zip) == 0)
         return ST_OK;
+    const int cause = errno; /* which st_write_safely reports, and libzip does not always pass on */
     st_set_error("%s", zip_strerror(zip));
-    const int cause = errno; /* which st_write_safely reports */
     zip_discard(zip);
     errno = cause;
-    ST_TRY(st_check_interrupt());
-    return ST_FILE_ERROR;
+    return cause == ENOMEM ? ST_FAIL(ST_NO_MEMORY, "out of host memory") : ST_FILE_ERROR;
 }
 
 st_status st_zip_save(const char *path, const st_zip_entries *entries, bool compress) {
-    return st_write_safely(path, write_zip, &(zip_content){entries, compress});
+    return st_write_with_seeks(path, write_zip, &(zip_content){entries, compress});
 }

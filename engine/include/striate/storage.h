@@ -5,6 +5,10 @@
 /* Fails as a save to `path` would for want of a folder or of permission, and changes nothing. */
 st_status st_check_writable(const char *path);
 
+/* Removes the temporary file of a save that is under way, on file systems where that has a name.
+ * For the handler of a signal that ends the process. */
+void st_discard_draft(void);
+
 st_status st_bytes_save(const char *path, const char *bytes, size_t count);
 
 /* Renames a finished file within its folder, and waits for the disk. Even after a power cut, `path`
@@ -15,8 +19,8 @@ st_status st_file_commit(const char *draft, const char *path);
 st_status st_npy_save(const char *path, const st_tensor *tensor);
 
 /* Reads an array of any real type, byte order and array order onto the host. `overflows` counts the
- * values that were too large for a float and became infinite. A column-major array keeps that
- * order, so it is not contiguous. */
+ * values that were too large for a float: those that became infinite, and whole numbers that were
+ * rounded. A column-major array keeps that order, so it is not contiguous. */
 st_status st_npy_load(const char *path, int64_t *overflows, st_tensor **result);
 
 typedef struct {
@@ -83,7 +87,8 @@ typedef struct {
     int version_7_3; /* even if version 5 could hold every variable */
 } st_mat_options;
 
-/* MATLAB's .mat. Names must be valid in MATLAB. One thread at a time may use these two. */
+/* MATLAB's .mat. Names must be valid in MATLAB. One thread at a time may use these two.
+ * Saving, and loading any version but 5, start a child process and wait for it. */
 st_status st_mat_save(const char *path, const st_variable *variables, int count,
                       const st_mat_options *options);
 st_status st_mat_load(const char *path, st_variables **result);
