@@ -1,12 +1,28 @@
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 #include "core/memory.h"
 
 constexpr int HUGE_PAGE = 2 << 20;
+constexpr int LEAST_WEIGHED = 256 << 20;
+
+double st_host_bytes(void) {
+    struct sysinfo machine = {};
+    (void)sysinfo(&machine);
+    return ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit;
+}
+
+/* Linux grants more than it has, and kills the process that then uses it. */
+static bool is_beyond_machine(size_t bytes) {
+    return bytes >= LEAST_WEIGHED && (double)(bytes + mallinfo2().hblkhd) > st_host_bytes();
+}
 
 static void *allocate(size_t bytes) {
+    if (is_beyond_machine(bytes))
+        return nullptr;
     const bool large = bytes >= HUGE_PAGE;
     void *data = nullptr;
     if (posix_memalign(&data, large ? HUGE_PAGE : ST_MARGIN, bytes) != 0)

@@ -25,6 +25,9 @@ typedef struct {
 
 extern const st_heap st_host_heap;
 
+/* The machine's memory and swap. */
+double st_host_bytes(void);
+
 /* Blocks are aligned to this many bytes, and as many before and after a block may be read, so that
  * a vector load can hang over the end of an array. */
 constexpr int ST_MARGIN = 64;

@@ -11,6 +11,7 @@
 #include "io/zip_write.h"
 
 constexpr int LONGEST_TEXT = 1 << 28;
+constexpr int LONGEST_COMPRESSED_TEXT = 1 << 24; /* as parsed JSON is many times larger again */
 
 st_status st_archive_save(const char *path, const st_archive_entry *entries, int count) {
     [[gnu::cleanup(st_zip_entries_free)]] st_zip_entries packed = {};
@@ -19,21 +20,37 @@ st_status st_archive_save(const char *path, const st_archive_entry *entries, int
         st_zip_entry *entry = &packed.list[i];
         entry->name = entries[i].name;
         entry->body = entries[i].text;
-        if (entries[i].text)
-            entry->body_size = strlen(entries[i].text);
-        else
+        if (!entries[i].text) {
             ST_TRY(st_zip_entry_hold(entry, entries[i].tensor));
+            continue;
+        }
+        entry->body_size = strlen(entries[i].text);
+        if (entry->body_size > LONGEST_TEXT) /* it could not be loaded again */
+            return ST_FAIL(ST_INVALID, "cannot write '%s': %s is longer than the limit of %d MB",
+                           path, entry->name, LONGEST_TEXT >> 20);
     }
     /* Learned values hardly compress, and trying would take most of the time. */
     return st_zip_save(path, &packed, false);
 }
 
+/* Entries may overlap, so it is their sum that counts. */
+static double claimed_bytes(zip_t *zip) {
+    double bytes = 0;
+    zip_stat_t facts;
+    for (int64_t i = 0; i < zip_get_num_entries(zip, 0); i++)
+        bytes += zip_stat_index(zip, i, 0, &facts) == 0 ? (double)facts.size : 0;
+    return bytes;
+}
+
 st_status st_archive_open(const char *path, st_archive **result) {
     ST_TRY(st_check_is_file(path));
     int code = 0;
+    errno = 0; /* libzip takes some failed allocations for damage */
     zip_t *zip = zip_open(path, ZIP_RDONLY, &code);
     if (!zip && (code == ZIP_ER_OPEN || code == ZIP_ER_READ))
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
+    if (!zip && (code == ZIP_ER_MEMORY || errno == ENOMEM))
+        return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     if (!zip)
         return ST_FAIL(ST_FILE_ERROR, "it is damaged or truncated, or not a zip archive");
     st_archive *archive = malloc(sizeof *archive);
@@ -42,8 +59,12 @@ st_status st_archive_open(const char *path, st_archive **result) {
         return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     }
     *archive = (st_archive){zip, .texts = {.heap = &st_host_heap}};
-    *result = archive;
-    return ST_OK;
+    const st_status status = st_check_expansion(path, claimed_bytes(zip));
+    if (status == ST_OK)
+        *result = archive;
+    else
+        st_archive_free(archive);
+    return status;
 }
 
 void st_archive_free(st_archive *archive) {
@@ -54,24 +75,37 @@ void st_archive_free(st_archive *archive) {
     free(archive);
 }
 
-static st_status damaged(zip_error_t *error) {
-    return ST_FAIL(ST_FILE_ERROR, "it is damaged (%s)", zip_error_strerror(error));
+st_status st_archive_failure(zip_error_t *error) {
+    switch (zip_error_code_zip(error)) {
+    case ZIP_ER_MEMORY:
+        return ST_FAIL(ST_NO_MEMORY, "out of host memory");
+    case ZIP_ER_NOENT:
+        return ST_FAIL(ST_FILE_ERROR, "it is missing");
+    case ZIP_ER_NOPASSWD:
+    case ZIP_ER_ENCRNOTSUPP:
+        return ST_FAIL(ST_FILE_ERROR, "it is encrypted");
+    case ZIP_ER_COMPNOTSUPP:
+        return ST_FAIL(ST_FILE_ERROR, "it is compressed in an unknown way; use deflate");
+    default:
+        if (errno == ENOMEM)
+            return ST_FAIL(ST_NO_MEMORY, "out of host memory");
+        return ST_FAIL(ST_FILE_ERROR, "it is damaged (%s)", zip_error_strerror(error));
+    }
 }
 
 static st_status read_from_entry(void *entry, void *target, size_t bytes) {
     const zip_int64_t read = zip_fread(entry, target, bytes);
     if (read < 0)
-        return damaged(zip_file_get_error(entry));
+        return st_archive_failure(zip_file_get_error(entry));
     return (size_t)read == bytes ? ST_OK : ST_FAIL(ST_FILE_ERROR, "it is truncated");
 }
 
-st_status st_archive_open_entry(st_archive *archive, const char *name, st_byte_source *source) {
+st_status st_archive_open_entry(st_archive *archive, uint64_t index, st_byte_source *source) {
     zip_stat_t facts;
-    if (zip_stat(archive->zip, name, 0, &facts) != 0)
-        return ST_FAIL(ST_FILE_ERROR, "it is missing");
-    zip_file_t *entry = zip_fopen(archive->zip, name, 0);
+    const bool is_there = zip_stat_index(archive->zip, index, 0, &facts) == 0;
+    zip_file_t *entry = is_there ? zip_fopen_index(archive->zip, index, 0) : nullptr;
     if (!entry)
-        return damaged(zip_get_error(archive->zip));
+        return st_archive_failure(zip_get_error(archive->zip));
     *source = (st_byte_source){read_from_entry, entry, (int64_t)(facts.size & INT64_MAX)};
     return ST_OK;
 }
@@ -86,16 +120,25 @@ st_status st_archive_check_end(st_byte_source *source) {
     char extra;
     const zip_int64_t read = zip_fread(source->handle, &extra, 1);
     if (read < 0)
-        return damaged(zip_file_get_error(source->handle));
+        return st_archive_failure(zip_file_get_error(source->handle));
     return read == 0 ? ST_OK : ST_FAIL(ST_FILE_ERROR, "it is damaged (longer than it says)");
 }
 
+static st_status find_entry(st_archive *archive, const char *name, zip_stat_t *facts) {
+    if (zip_stat(archive->zip, name, 0, facts) != 0)
+        return st_archive_failure(zip_get_error(archive->zip));
+    return ST_OK;
+}
+
 static st_status read_text(st_archive *archive, const char *name, const char **text) {
+    zip_stat_t facts;
+    ST_TRY(find_entry(archive, name, &facts));
+    const int limit = facts.comp_size < facts.size ? LONGEST_COMPRESSED_TEXT : LONGEST_TEXT;
+    if (facts.size > (zip_uint64_t)limit)
+        return ST_FAIL(ST_FILE_ERROR, "it is longer than the limit of %d MB", limit >> 20);
     ST_ARCHIVE_ENTRY(source);
-    ST_TRY(st_archive_open_entry(archive, name, &source));
+    ST_TRY(st_archive_open_entry(archive, facts.index, &source));
     const int64_t length = source.bytes_left;
-    if (length > LONGEST_TEXT)
-        return ST_FAIL(ST_FILE_ERROR, "it is damaged (far too long)");
     char *bytes = st_arena_take(&archive->texts, length + 1, 1);
     ST_TRY(archive->texts.status);
     ST_TRY(st_take_bytes(&source, bytes, length));
@@ -106,8 +149,10 @@ static st_status read_text(st_archive *archive, const char *name, const char **t
 }
 
 static st_status read_tensor(st_archive *archive, const char *name, st_tensor **result) {
+    zip_stat_t facts;
+    ST_TRY(find_entry(archive, name, &facts));
     ST_ARCHIVE_ENTRY(source);
-    ST_TRY(st_archive_open_entry(archive, name, &source));
+    ST_TRY(st_archive_open_entry(archive, facts.index, &source));
     ST_TENSOR(tensor);
     int64_t overflows;
     ST_TRY(st_npy_read(&source, &overflows, &tensor));

@@ -11,7 +11,10 @@ struct st_archive {
     st_arena texts;
 };
 
-st_status st_archive_open_entry(st_archive *archive, const char *name, st_byte_source *source);
+/* Words one of libzip's errors. */
+st_status st_archive_failure(zip_error_t *error);
+
+st_status st_archive_open_entry(st_archive *archive, uint64_t index, st_byte_source *source);
 void st_archive_close_entry(st_byte_source *source);
 
 /* Declares an entry that is closed when it goes out of scope. */

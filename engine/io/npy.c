@@ -69,18 +69,12 @@ st_status st_npy_read(st_byte_source *source, int64_t *overflows, st_tensor **re
     return st_npy_read_values(source, &layout, overflows, result);
 }
 
-static st_status read_from_file(void *file, void *target, size_t bytes) {
-    if (fread(target, 1, bytes, file) == bytes)
-        return ST_OK;
-    return ST_FAIL(ST_FILE_ERROR, "%s", ferror(file) ? strerror(errno) : "it is truncated");
-}
-
 static st_status load(const char *path, int64_t *overflows, st_tensor **result) {
     struct stat facts;
     FILE *file = stat(path, &facts) == 0 ? fopen(path, "rbe") : nullptr;
     if (!file)
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
-    st_byte_source source = {read_from_file, file,
+    st_byte_source source = {st_read_file, file,
                              S_ISREG(facts.st_mode) ? facts.st_size : INT64_MAX};
     const st_status status = st_npy_read(&source, overflows, result);
     (void)fclose(file);

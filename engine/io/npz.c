@@ -4,7 +4,6 @@
 
 #include "core/integer.h"
 #include "io/archive.h"
-#include "io/npy.h"
 #include "io/numbers.h"
 #include "io/text.h"
 #include "io/variables.h"
@@ -111,6 +110,8 @@ static int64_t list_length(const st_npy_layout *layout) {
 static st_status read_items(st_byte_source *source, const st_npy_layout *layout,
                             st_variable *variable) {
     ST_TRY(st_npy_check_length(layout, source));
+    if (layout->item_size == 0)
+        ST_TRY(st_check_empty_texts(list_length(layout)));
     ST_ARENA(scratch, &st_host_heap);
     void *bytes = st_arena_take(&scratch, 1, layout->item_size);
     ST_TRY(scratch.status);
@@ -118,16 +119,17 @@ static st_status read_items(st_byte_source *source, const st_npy_layout *layout,
     st_item *items;
     ST_TRY(st_variable_add_items(variable, kind, list_length(layout), &items));
     for (int64_t i = 0; i < variable->count; i++) {
+        ST_TRY(st_check_interrupt());
         ST_TRY(st_take_bytes(source, bytes, layout->item_size));
         ST_TRY(unpack_item(layout, bytes, &items[i]));
     }
     return ST_OK;
 }
 
-static st_status read_entry(st_archive *archive, const char *name, const char *comment,
-                            st_variable *variable) {
+static st_status read_entry(st_archive *archive, int64_t index, st_variable *variable) {
     ST_ARCHIVE_ENTRY(source);
-    ST_TRY(st_archive_open_entry(archive, name, &source));
+    ST_TRY(st_archive_open_entry(archive, index, &source));
+    const char *comment = zip_file_get_comment(archive->zip, index, nullptr, ZIP_FL_ENC_RAW);
     st_npy_layout layout;
     ST_TRY(st_npy_read_header(&source, &layout));
     const bool is_text = layout.kind == 'U' || layout.kind == 'S';
@@ -139,10 +141,7 @@ static st_status read_entry(st_archive *archive, const char *name, const char *c
         variable->left_out = is_text ? "a matrix of text" : st_npy_unreal_name(layout.kind);
         return ST_OK;
     } else {
-        st_tensor *tensor;
-        ST_TRY(st_npy_read_values(&source, &layout, &variable->overflows, &tensor));
-        variable->kind = ST_VARIABLE_TENSOR;
-        variable->tensor = tensor;
+        ST_TRY(st_variable_read_tensor(&source, &layout, variable));
     }
     return st_archive_check_end(&source);
 }
@@ -150,7 +149,7 @@ static st_status read_entry(st_archive *archive, const char *name, const char *c
 static st_status read_variable(st_archive *archive, int64_t index, st_variables *variables) {
     const char *name = zip_get_name(archive->zip, index, 0);
     if (!name)
-        return ST_FAIL(ST_FILE_ERROR, "it is damaged (%s)", zip_strerror(archive->zip));
+        return st_archive_failure(zip_get_error(archive->zip));
     const char *ending = strrchr(name, '.');
     const bool is_array = ending && strcmp(ending, ENDING) == 0;
     st_variable *variable;
@@ -160,8 +159,7 @@ static st_status read_variable(st_archive *archive, int64_t index, st_variables 
         variable->left_out = "something other than an array";
         return ST_OK;
     }
-    const char *comment = zip_file_get_comment(archive->zip, index, nullptr, 0);
-    return st_about_variable(variable->name, read_entry(archive, name, comment, variable));
+    return st_about_variable(variable->name, read_entry(archive, index, variable));
 }
 
 static st_status read_npz(const char *path, st_variables *variables) {

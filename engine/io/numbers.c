@@ -1,6 +1,7 @@
 #include "io/numbers.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -96,16 +97,32 @@ static inline float item_as_float(st_number_name name, const void *items, int i)
     }
 }
 
-static int count_overflows(st_number_name name, const void *items, int count, const float *values) {
-    int infinities = 0;
+bool st_is_overflow(double number, float value) {
+    if (isinf(value))
+        return isfinite(number);
+    /* Beyond 2^53 every double is whole, whatever it measures. */
+    return value != number && fabs(number) < 0x1p53 && number == rint(number);
+}
+
+static bool has_overflowed(const st_number_type *type, const void *item, float value) {
+    if (type->name == ST_LONG_DOUBLE)
+        return isinf(value) && isfinite(*(const long double *)item);
+    if (type->name == ST_INT64)
+        return (long double)*(const int64_t *)item != value;
+    if (type->name == ST_UINT64)
+        return (long double)*(const uint64_t *)item != value;
+    return st_is_overflow(st_number_to_double(type, item), value);
+}
+
+static int count_overflows(const st_number_type *type, const char *items, int count,
+                           const float *values) {
+    int suspects = 0, overflows = 0;
     for (int i = 0; i < count; i++)
-        infinities += fabsf(values[i]) == INFINITY;
-    if (infinities == 0)
-        return 0;
-    for (int i = 0; i < count; i++)
-        infinities -= name == ST_FLOAT64 ? isinf(((const double *)items)[i]) != 0
-                                         : isinf(((const long double *)items)[i]) != 0;
-    return infinities;
+        suspects += fabsf(values[i]) >= ST_FLOAT_WHOLE_LIMIT;
+    for (int i = 0; i < count && suspects > 0; i++)
+        overflows += fabsf(values[i]) >= ST_FLOAT_WHOLE_LIMIT &&
+                     has_overflowed(type, items + (ptrdiff_t)i * type->size, values[i]);
+    return overflows;
 }
 
 int st_numbers_to_floats(const st_number_type *type, const void *items, int count, float *values) {
@@ -115,8 +132,7 @@ int st_numbers_to_floats(const st_number_type *type, const void *items, int coun
         if (known == (int)type->name)
             for (int i = 0; i < count; i++)
                 values[i] = item_as_float((st_number_name)known, items, i);
-    const bool is_wider = type->name == ST_FLOAT64 || type->name == ST_LONG_DOUBLE;
-    return is_wider ? count_overflows(type->name, items, count, values) : 0;
+    return type->size >= (int)sizeof(float) ? count_overflows(type, items, count, values) : 0;
 }
 
 double st_number_to_double(const st_number_type *type, const void *item) {

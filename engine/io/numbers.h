@@ -29,7 +29,14 @@ const st_number_type *st_number_type_of(char kind, int size);
 /* Reverses the bytes of each item. */
 void st_swap_bytes(void *items, int count, int size);
 
-/* Returns how many finite numbers became infinite. */
+/* Floats hold every whole number up to this. */
+constexpr float ST_FLOAT_WHOLE_LIMIT = 0x1p24F;
+
+/* Whether a number was too large for the float made of it: it became infinite, or it is whole, as
+ * an identifier or a count is, and was rounded. */
+bool st_is_overflow(double number, float value);
+
+/* Returns how many were too large in that sense. */
 int st_numbers_to_floats(const st_number_type *type, const void *items, int count, float *values);
 
 double st_number_to_double(const st_number_type *type, const void *item);

@@ -13,6 +13,9 @@
 
 static const char UTF8_MARK[] = "\xef\xbb\xbf";
 constexpr int SAMPLED_LINES = 50;
+constexpr int CELL_GROWTH = 1 << 16; /* libcsv's own 128 bytes are slow after an unclosed quote */
+constexpr double FREE_CELLS = 1e6;
+constexpr double CELLS_A_BYTE = 16;
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
@@ -136,6 +139,11 @@ static st_status reserve(sheet_builder *builder, const char *text) {
     return sheet->memory.status;
 }
 
+/* Between tabs that part cells there are missing values. */
+static bool is_blank_line(const char *line, char separator) {
+    return strchr("\r\n", line[strspn(line, separator == '\t' ? " " : " \t")]) != nullptr;
+}
+
 /* Line by line, so that each row and each failure has its line. */
 static st_status parse(st_sheet *sheet, const char *text, int64_t line) {
     sheet_builder builder = {sheet, sheet->text.bytes, .line = line, .row_line = line};
@@ -143,11 +151,12 @@ static st_status parse(st_sheet *sheet, const char *text, int64_t line) {
     [[gnu::cleanup(csv_free)]] struct csv_parser parser = {};
     (void)csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, sheet->separator);
+    csv_set_blk_size(&parser, CELL_GROWTH);
     for (; *text; builder.line++) {
         ST_TRY(st_check_interrupt());
         const size_t size = next_line(text) - text;
         const bool is_between_rows = builder.row_line == builder.line;
-        if (is_between_rows && strspn(text, " \t\r\n") >= size)
+        if (is_between_rows && is_blank_line(text, sheet->separator))
             end_row(0, &builder); /* libcsv would pass over it */
         else if (csv_parse(&parser, text, size, add_cell, end_row, &builder) != size)
             break;
@@ -185,6 +194,17 @@ static void trim(st_sheet *sheet) {
     sheet->column_count = right + 1 - sheet->first_column;
 }
 
+/* Short rows count as filled up, so one long row among many would make a vast table. */
+static st_status check_area(const st_sheet *sheet) {
+    const double area = (double)sheet->row_count * (double)sheet->column_count;
+    if (area > FREE_CELLS + CELLS_A_BYTE * (double)sheet->text.size)
+        return ST_FAIL(ST_FILE_ERROR,
+                       "most of its %" PRId64 " rows are far shorter than the longest, which has "
+                       "%" PRId64 " columns",
+                       sheet->row_count, sheet->column_count);
+    return ST_OK;
+}
+
 static st_status fill(st_sheet *sheet, const char *path, const st_csv_dialect *dialect) {
     ST_TRY(read_as_utf8(path, &sheet->text));
     const char *text = sheet->text.bytes;
@@ -201,6 +221,7 @@ static st_status fill(st_sheet *sheet, const char *path, const st_csv_dialect *d
     trim(sheet);
     if (sheet->row_count == 0)
         return ST_FAIL(ST_FILE_ERROR, "it is empty");
+    ST_TRY(check_area(sheet));
     sheet->decimal = dialect->decimal ? dialect->decimal : st_sheet_find_decimal(sheet);
     return ST_OK;
 }

@@ -8,6 +8,7 @@
 #include "core/parallel.h"
 #include "core/tensor.h"
 #include "io/csv_cell.h"
+#include "io/numbers.h"
 #include "io/sheet.h"
 
 static const char DIGITS[] = "0123456789";
@@ -72,6 +73,15 @@ static st_status refuse(const st_sheet *sheet, int64_t row, int64_t column) {
                    problem_of(sheet, row, column));
 }
 
+/* With an exponent, as in 1.23456792e+09, a number does not claim to be exact. */
+static bool has_overflowed(const char *cell, char decimal, float value) {
+    if (isinf(value))
+        return strpbrk(cell, DIGITS) != nullptr;
+    double number;
+    return fabsf(value) >= ST_FLOAT_WHOLE_LIMIT && !strpbrk(cell, "eE") &&
+           st_parse_double(cell, decimal, &number) && st_is_overflow(number, value);
+}
+
 typedef struct {
     const st_sheet *sheet;
     const st_sheet_part *part;
@@ -97,7 +107,7 @@ static st_status convert_row(const void *context, int64_t index, void *) {
             if (!job->part->allow_missing || !st_sheet_is_missing(sheet, row, column))
                 return refuse(sheet, row, column);
             *value = NAN;
-        } else if (isinf(*value) && strpbrk(cell, DIGITS)) {
+        } else if (has_overflowed(cell, sheet->decimal, *value)) {
             ++*job->overflows;
         }
     }

@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
+#include <utf8proc.h>
 
 constexpr int GREATEST_GROWTH = 4; /* from ASCII to UTF-32 */
 
 st_status st_recode(const void *bytes, size_t size, const char *from, const char *to,
                     st_text *result) {
     iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1 && errno == ENOMEM)
+        return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     if ((intptr_t)converter == -1)
         return ST_FAIL(ST_INVALID, "cannot convert %s to %s: %s", from, to, strerror(errno));
     size_t room = GREATEST_GROWTH * size;
@@ -36,11 +39,15 @@ bool st_is_ascii(const char *text) {
     return all_bits < 0x80;
 }
 
+/* Not by iconv, whose want of memory would pass for another encoding. */
 int st_is_utf8(const char *text) {
     if (st_is_ascii(text))
         return true;
-    st_text wide = {};
-    const bool is_valid = st_recode(text, strlen(text), "UTF-8", ST_UTF16, &wide) == ST_OK;
-    free(wide.bytes);
-    return is_valid;
+    utf8proc_int32_t character;
+    for (utf8proc_ssize_t size = 1; *text; text += size) {
+        size = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
+        if (size < 1)
+            return false;
+    }
+    return true;
 }

@@ -1,10 +1,15 @@
 #include "io/variables.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/tensor.h"
 #include "io/input.h"
+#include "io/npy.h"
+
+constexpr int LONGEST_LIST = 1 << 27; /* in LuaJIT */
+constexpr int MOST_EMPTY_TEXTS = 1 << 16;
 
 st_status st_variables_load(const char *path, st_variables_reader *reader, st_variables **result) {
     st_variables *variables = calloc(1, sizeof *variables);
@@ -29,8 +34,29 @@ st_status st_variables_add(st_variables *variables, const char *name, size_t nam
     return (*added)->name ? ST_OK : ST_FAIL(ST_NO_MEMORY, "out of host memory");
 }
 
+st_status st_variable_read_tensor(st_byte_source *source, const st_npy_layout *layout,
+                                  st_variable *variable) {
+    st_tensor *tensor;
+    ST_TRY(st_npy_read_values(source, layout, &variable->overflows, &tensor));
+    variable->kind = ST_VARIABLE_TENSOR;
+    variable->tensor = tensor;
+    return ST_OK;
+}
+
+static st_status check_length(int64_t count, int limit) {
+    if (count > limit)
+        return ST_FAIL(ST_FILE_ERROR, "it has %" PRId64 " items, and the limit is %d", count,
+                       limit);
+    return ST_OK;
+}
+
+st_status st_check_empty_texts(int64_t count) {
+    return check_length(count, MOST_EMPTY_TEXTS);
+}
+
 st_status st_variable_add_items(st_variable *variable, st_variable_kind kind, int64_t count,
                                 st_item **items) {
+    ST_TRY(check_length(count, LONGEST_LIST));
     *items = calloc(count + 1, sizeof **items);
     if (!*items)
         return ST_FAIL(ST_NO_MEMORY, "out of host memory");

@@ -46,7 +46,9 @@ describe("a tensor as CSV", function()
     local map = support.write_file(folder .. "/plain.map", characters)
     support.run { program = "localedef", "-c", "-f", map, "-i", definition, folder .. "/comma" }
     local code = [[
+      st.save("a.striate", st.model { st.S1 { phase = 0.5 } })
       assert(os.setlocale("comma", "numeric"))
+      assert(st.load("a.striate"):layer("S1").phase == 0.5)
       st.save("a.csv", st.tensor { { 0.5, 1234.25 } })
       print(io.open("a.csv"):read(), st.load("a.csv"):sum() * 4)]]
     local result = support.run { "-e", code, folder = folder, environment = { LOCPATH = folder } }

@@ -1,16 +1,11 @@
 #include "io/mat/plugin.h"
 
-#include <H5public.h>
+#include <errno.h>
 #include <string.h>
 
 [[gnu::visibility("default")]] const st_mat_plugin st_mat = {read_mat, write_mat};
 
 static char first_failure[256];
-
-/* HDF5 1.10 crashes as it tidies up at exit, if it has failed to close a file on a full disk. */
-[[gnu::constructor]] static void skip_tidying_up(void) {
-    (void)H5dont_atexit();
-}
 
 static void note(int level, char *message) {
     const bool is_failure = level == MATIO_LOG_LEVEL_ERROR || level == (MATIO_LOG_LEVEL_CRITICAL);
@@ -20,7 +15,12 @@ static void note(int level, char *message) {
 
 void watch_log(void) {
     *first_failure = '\0';
+    errno = 0;
     Mat_LogInitFunc("striate", note);
+}
+
+bool has_failed(void) {
+    return *first_failure || errno == ENOMEM;
 }
 
 const char *logged_failure(void) {

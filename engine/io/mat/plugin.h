@@ -11,10 +11,13 @@
 st_variables_reader read_mat;
 st_writer write_mat;
 
-/* matio tells of some failures only in its log. This forgets them, and keeps the log quiet. */
+/* Some of matio's failures show only in its log or in errno. This forgets them, and keeps the log
+ * quiet. */
 void watch_log(void);
 
-/* The first failure since then, or nullptr. */
+bool has_failed(void);
+
+/* The first failure in the log since then, or nullptr. */
 const char *logged_failure(void);
 
 static inline void drop_matvar(matvar_t **variable) {

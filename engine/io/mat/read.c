@@ -1,165 +1,68 @@
+/* Reads versions 4 and 7.3 by matio, in a child process that sends one variable after another. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "core/integer.h"
-#include "io/column_major.h"
+#include "core/memory.h"
 #include "io/input.h"
-#include "io/mat/elements.h"
-#include "io/mat/plugin.h"
-#include "io/numbers.h"
-#include "io/text.h"
+#include "io/mat/child.h"
+#include "io/mat/content.h"
+#include "io/mat/version_5.h"
 
-constexpr int VALUES_A_CONVERSION = 1 << 15;
+/* Many times what a whole file takes. */
+constexpr int FREE_SECONDS = 3;
+constexpr int BYTES_A_SECOND = 50000;
 
-static const char OBJECT[] = "an object, such as a string array or a table";
+/* It is followed by the name, and then by the values or the items. One with no name is the last. */
+typedef struct {
+    size_t name_size;
+    st_variable_kind kind;
+    const char *left_out; /* a constant, which both processes have at one address */
+    int64_t count;
+    st_npy_layout layout;
+} sent_variable;
+
+/* It is followed by the text, with its zero. A number has none. */
+typedef struct {
+    size_t text_size;
+    double number;
+} sent_item;
 
 static st_status damaged(void) {
     const char *cause = logged_failure();
+    if (errno == ENOMEM)
+        return ST_FAIL(ST_NO_MEMORY, "out of host memory");
     return cause ? ST_FAIL(ST_FILE_ERROR, "it is damaged (%s)", cause)
                  : ST_FAIL(ST_FILE_ERROR, "it is damaged or truncated");
 }
 
-static int64_t count_of(const matvar_t *source) {
-    int64_t count = source->rank > 0;
-    for (int dim = 0; dim < source->rank; dim++)
-        count *= (int64_t)source->dims[dim];
-    return count;
-}
-
-/* nullptr unless it holds real numbers. */
-static const st_number_type *number_type_of(const matvar_t *source) {
-    static const char KINDS[] = {
-        [MAT_C_DOUBLE] = 'f', [MAT_C_SINGLE] = 'f', [MAT_C_INT8] = 'i',  [MAT_C_UINT8] = 'u',
-        [MAT_C_INT16] = 'i',  [MAT_C_UINT16] = 'u', [MAT_C_INT32] = 'i', [MAT_C_UINT32] = 'u',
-        [MAT_C_INT64] = 'i',  [MAT_C_UINT64] = 'u',
-    };
-    if (source->isComplex || (size_t)source->class_type >= sizeof KINDS)
-        return nullptr;
-    return st_number_type_of(KINDS[source->class_type], (int)Mat_SizeOfClass(source->class_type));
-}
-
-static bool is_vector(const matvar_t *source) {
-    return source->rank == 2 && (source->dims[0] <= 1 || source->dims[1] <= 1);
-}
-
-static bool is_item(const matvar_t *source) {
-    if (source && source->class_type == MAT_C_CHAR)
-        return source->rank == 2 && source->dims[0] <= 1;
-    return source && number_type_of(source) && count_of(source) == 1;
-}
-
 static bool is_list(matvar_t *cells) {
-    bool all_are_items = is_vector(cells);
+    bool all_are_items = true;
     for (int i = 0; all_are_items && i < count_of(cells); i++)
         all_are_items = cells->data && is_item(Mat_VarGetCell(cells, i));
     return all_are_items;
 }
 
-/* What a variable holds, if that cannot be loaded; or else nullptr. */
-static const char *unloadable_content(matvar_t *source) {
-    if (source->class_type == MAT_C_STRUCT)
-        return "a struct";
-    if (source->class_type == MAT_C_SPARSE)
-        return "a sparse matrix";
-    if (source->class_type == MAT_C_FUNCTION)
-        return "a function";
-    if (source->class_type == MAT_C_CELL)
-        return is_list(source) ? nullptr : "cells that are not one list of texts or numbers";
-    if (source->class_type == MAT_C_CHAR)
-        return source->rank == 2 ? nullptr : "text in more than two dimensions";
-    if (source->isComplex)
-        return "complex numbers";
-    if (source->rank > ST_MAX_DIMS)
-        return "more dimensions than a tensor has";
-    return number_type_of(source) ? nullptr : OBJECT;
-}
-
-static st_status read_array(const matvar_t *source, st_variable *variable) {
-    int64_t shape[ST_MAX_DIMS] = {};
-    for (int dim = 0; dim < source->rank; dim++)
-        shape[dim] = (int64_t)source->dims[dim];
-    ST_TENSOR(tensor);
-    ST_TRY(st_column_major_new(source->rank, shape, &tensor));
-    const st_number_type *type = number_type_of(source);
-    const int64_t count = st_tensor_count(tensor);
-    if (count > 0 && (!source->data || (int64_t)source->nbytes < count * type->size))
-        return damaged();
-    for (int64_t first = 0; first < count; first += VALUES_A_CONVERSION) {
-        const int part = (int)st_min(VALUES_A_CONVERSION, count - first);
-        const char *items = (const char *)source->data + first * type->size;
-        ST_TRY(st_check_interrupt());
-        variable->overflows += st_numbers_to_floats(type, items, part, tensor->data + first);
-    }
-    variable->kind = ST_VARIABLE_TENSOR;
-    variable->tensor = st_tensor_move(&tensor);
-    return ST_OK;
-}
-
-static const char *encoding_of(const matvar_t *characters) {
-    if (characters->data_type == MAT_T_UTF8)
-        return "UTF-8";
-    const size_t size = Mat_SizeOf(characters->data_type);
-    if (size == 1)
-        return "ISO-8859-1";
-    return size == 2 ? ST_UTF16 : ST_UTF32;
-}
-
-static st_status decode(const matvar_t *characters, const char *encoding, st_text *result) {
-    if (characters->nbytes > 0 && !characters->data)
-        return damaged();
-    return st_recode(characters->data, characters->nbytes, encoding_of(characters), encoding,
-                     result);
-}
-
 static st_status read_item(const matvar_t *source, st_item *item) {
-    if (source->class_type == MAT_C_CHAR) {
-        ST_TEXT(text);
-        ST_TRY(decode(source, "UTF-8", &text));
-        item->text = st_text_move(&text);
-        return ST_OK;
-    }
-    if (!source->data)
+    if (!source->data && (source->nbytes > 0 || source->class_type != MAT_C_CHAR))
         return damaged();
+    if (source->class_type == MAT_C_CHAR)
+        return take_text(source, item);
     item->number = st_number_to_double(number_type_of(source), source->data);
     return ST_OK;
 }
 
-/* A matrix of characters has a text in each row, padded with spaces. */
-static st_status read_text_rows(const matvar_t *source, st_variable *variable) {
-    ST_TEXT(wide);
-    ST_TRY(decode(source, ST_UTF32, &wide));
-    const int64_t rows = (int64_t)source->dims[0], columns = (int64_t)source->dims[1];
-    if (wide.size != count_of(source) * sizeof(uint32_t))
-        return damaged();
-    ST_ARENA(scratch, &st_host_heap);
-    uint32_t *line = st_arena_take(&scratch, columns, sizeof *line);
-    ST_TRY(scratch.status);
-    st_item *items;
-    ST_TRY(st_variable_add_items(variable, ST_VARIABLE_LIST, rows, &items));
-    for (int64_t row = 0; row < rows; row++) {
-        int64_t length = 0;
-        for (int64_t column = 0; column < columns; column++) {
-            memcpy(&line[column], wide.bytes + (column * rows + row) * sizeof *line, sizeof *line);
-            length = line[column] == ' ' ? length : column + 1;
-        }
-        ST_TEXT(text);
-        ST_TRY(st_recode(line, length * sizeof *line, ST_UTF32, "UTF-8", &text));
-        items[row].text = st_text_move(&text);
-    }
-    return ST_OK;
-}
-
-static bool is_own_number(mat_t *mat, const matvar_t *source) {
-    const char *header = Mat_GetHeader(mat);
-    return source->class_type == MAT_C_DOUBLE && header && strstr(header, OWN_HEADER_MARK);
-}
-
+/* The values of a tensor stay in `source`. */
 static st_status read_content(mat_t *mat, matvar_t *source, st_variable *variable) {
     variable->left_out = unloadable_content(source);
+    if (source->class_type == MAT_C_CELL && !is_list(source))
+        variable->left_out = UNLISTED_CELLS;
     if (variable->left_out)
         return ST_OK;
+    ST_TRY(st_check_expansion(Mat_GetFilename(mat), (double)count_of(source)));
     const bool is_empty_list = source->class_type == MAT_C_CELL && count_of(source) == 0;
-    if (!is_empty_list && (Mat_VarReadDataAll(mat, source) != 0 || logged_failure()))
+    if (!is_empty_list && (Mat_VarReadDataAll(mat, source) != 0 || has_failed()))
         return damaged();
     st_item *items;
     if (source->class_type == MAT_C_CELL) {
@@ -169,73 +72,124 @@ static st_status read_content(mat_t *mat, matvar_t *source, st_variable *variabl
         return ST_OK;
     }
     const bool is_text = source->class_type == MAT_C_CHAR;
-    if (is_item(source) && (is_text || is_own_number(mat, source))) {
+    if (is_text ? is_item(source) : is_own_number(Mat_GetHeader(mat), source)) {
         ST_TRY(st_variable_add_items(variable, ST_VARIABLE_ITEM, 1, &items));
         return read_item(source, items);
     }
-    return is_text ? read_text_rows(source, variable) : read_array(source, variable);
+    if (is_text)
+        return take_text_rows(source, variable);
+    variable->kind = ST_VARIABLE_TENSOR;
+    const size_t bytes = count_of(source) * number_type_of(source)->size;
+    return bytes == 0 || (source->data && source->nbytes >= bytes) ? ST_OK : damaged();
 }
 
-static st_status read_variable(mat_t *mat, matvar_t *source, st_variables *variables) {
-    if (!source->name || !*source->name)
-        return ST_OK; /* where MATLAB keeps the insides of objects */
-    st_variable *variable;
-    ST_TRY(st_variables_add(variables, source->name, strlen(source->name), &variable));
-    return st_about_variable(source->name, read_content(mat, source, variable));
+static void send_variable(FILE *pipe, const matvar_t *source, const st_variable *variable) {
+    sent_variable sent = {strlen(variable->name), variable->kind, variable->left_out,
+                          .count = variable->count};
+    if (sent.kind == ST_VARIABLE_TENSOR)
+        sent.layout = layout_of(source, number_type_of(source));
+    (void)fwrite(&sent, sizeof sent, 1, pipe);
+    (void)fputs(variable->name, pipe);
+    if (sent.kind == ST_VARIABLE_TENSOR && source->data)
+        (void)fwrite(source->data, sent.layout.item_size, count_of(source), pipe);
+    for (int64_t i = 0; i < variable->count; i++) {
+        const st_item *item = &variable->items[i];
+        const sent_item head = {item->text ? strlen(item->text) + 1 : 0, item->number};
+        (void)fwrite(&head, sizeof head, 1, pipe);
+        if (item->text)
+            (void)fwrite(item->text, 1, head.text_size, pipe);
+    }
 }
 
-static st_status read_elements(FILE *file, mat_t *mat, st_variables *variables) {
-    element_walk walk;
-    ST_TRY(start_walk(file, &walk));
-    while (walk.next < walk.end) {
-        ST_TRY(pass_element(&walk));
-        watch_log();
+/* What is not freed here goes with the process. */
+static st_status send_variables(FILE *pipe, const void *path) {
+    watch_log();
+    mat_t *mat = Mat_Open(path, MAT_ACC_RDONLY);
+    if (!mat && errno != ENOMEM)
+        return ST_FAIL(ST_FILE_ERROR, "it is not in MATLAB's format; in Octave, use save -v7");
+    if (has_failed() || Mat_GetVersion(mat) == MAT_FT_MAT5)
+        return damaged();
+    while (true) {
         MATVAR(source);
         source = Mat_VarReadNextInfo(mat);
         if (!source)
+            break;
+        if (errno == ENOMEM || !source->name || !*source->name)
             return damaged();
-        if (*walk.object_name) {
-            st_variable *object;
-            ST_TRY(st_variables_add(variables, walk.object_name, sizeof walk.object_name, &object));
-            object->left_out = OBJECT;
-        } else {
-            ST_TRY(read_variable(mat, source, variables));
-        }
+        st_variable variable = {source->name, .kind = ST_VARIABLE_LEFT_OUT};
+        ST_TRY(st_about_variable(source->name, read_content(mat, source, &variable)));
+        send_variable(pipe, source, &variable);
+        watch_log();
     }
+    (void)fwrite(&(sent_variable){}, sizeof(sent_variable), 1, pipe);
+    return has_failed() ? damaged() : ST_OK;
+}
+
+static st_status receive_item(st_byte_source *pipe, st_item *item) {
+    sent_item sent;
+    ST_TRY(st_take_bytes(pipe, &sent, sizeof sent));
+    item->number = sent.number;
+    if (sent.text_size == 0)
+        return ST_OK;
+    char *text = malloc(sent.text_size);
+    item->text = text;
+    return text ? st_take_bytes(pipe, text, (int64_t)sent.text_size)
+                : ST_FAIL(ST_NO_MEMORY, "out of host memory");
+}
+
+static st_status receive_content(st_byte_source *pipe, const sent_variable *sent,
+                                 st_variable *variable) {
+    variable->left_out = sent->left_out;
+    if (sent->kind == ST_VARIABLE_LEFT_OUT)
+        return ST_OK;
+    if (sent->kind == ST_VARIABLE_TENSOR)
+        return st_variable_read_tensor(pipe, &sent->layout, variable);
+    st_item *items;
+    ST_TRY(st_variable_add_items(variable, sent->kind, sent->count, &items));
+    for (int64_t i = 0; i < sent->count; i++)
+        ST_TRY(receive_item(pipe, &items[i]));
     return ST_OK;
 }
 
-static st_status read_version_5(const char *path, mat_t *mat, st_variables *variables) {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
-    const st_status status = read_elements(file, mat, variables);
-    (void)fclose(file);
-    return status;
+static st_status receive_variables(st_byte_source *pipe, void *variables) {
+    while (true) {
+        sent_variable sent;
+        ST_TRY(st_take_bytes(pipe, &sent, sizeof sent));
+        if (sent.name_size == 0)
+            return ST_OK;
+        ST_ARENA(scratch, &st_host_heap);
+        char *name = st_arena_take(&scratch, 1, sent.name_size);
+        ST_TRY(scratch.status);
+        ST_TRY(st_take_bytes(pipe, name, (int64_t)sent.name_size));
+        st_variable *variable;
+        ST_TRY(st_variables_add(variables, name, sent.name_size, &variable));
+        ST_TRY(st_about_variable(variable->name, receive_content(pipe, &sent, variable)));
+    }
 }
 
-static st_status read_other_version(mat_t *mat, st_variables *variables) {
-    if (logged_failure())
-        return damaged();
-    while (true) {
-        watch_log();
-        MATVAR(source);
-        source = Mat_VarReadNextInfo(mat);
-        if (!source)
-            return logged_failure() ? damaged() : ST_OK;
-        ST_TRY(read_variable(mat, source, variables));
-    }
+static st_status read_open_file(FILE *file, const char *path, st_variables *variables) {
+    struct stat facts;
+    if (fstat(fileno(file), &facts) != 0)
+        return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
+    mat_header header;
+    if (read_version_5_header(file, &header))
+        return read_version_5(file, facts.st_size, &header, variables);
+    return run_in_child(&(child_work){
+        .send = send_variables,
+        .job = path,
+        .receive = receive_variables,
+        .result = variables,
+        .most_seconds = FREE_SECONDS + facts.st_size / BYTES_A_SECOND,
+        .crash = "matio crashed or hung on it, so it is damaged or the memory is full",
+    });
 }
 
 st_status read_mat(const char *path, st_variables *variables) {
     ST_TRY(st_check_is_file(path));
-    watch_log();
-    mat_t *mat = Mat_Open(path, MAT_ACC_RDONLY);
-    if (!mat)
-        return ST_FAIL(ST_FILE_ERROR, "it is not in MATLAB's format; in Octave, use save -v7");
-    const st_status status = Mat_GetVersion(mat) == MAT_FT_MAT5
-                                 ? read_version_5(path, mat, variables)
-                                 : read_other_version(mat, variables);
-    (void)Mat_Close(mat);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
+    const st_status status = read_open_file(file, path, variables);
+    (void)fclose(file);
     return status;
 }

@@ -1,7 +1,11 @@
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "io/column_major.h"
+#include "io/mat/child.h"
 #include "io/mat/plugin.h"
 #include "io/text.h"
 
@@ -55,28 +59,30 @@ static st_status create_array(const st_variable *array, const st_tensor *values,
 
 /* matio does not look at what fwrite returns, so a full disk shows only in errno. */
 static st_status check_written(int code) {
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO || errno == ESPIPE)
+    if (errno == ENOMEM)
+        return ST_FAIL(ST_NO_MEMORY, "out of host memory");
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
         return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
     if (logged_failure())
         return ST_FAIL(ST_FILE_ERROR, "%s", logged_failure());
-    return code == 0 ? ST_OK : ST_FAIL(ST_FILE_ERROR, "matio failed with error %d", code);
+    return code == 0
+               ? ST_OK
+               : ST_FAIL(ST_FILE_ERROR,
+                         "matio failed with error %d; the memory or the disk may be full", code);
 }
 
-static st_status write_variable(mat_t *mat, const st_variable *variable, bool compress) {
-    ST_TENSOR(values);
+static st_status write_variable(mat_t *mat, const st_variable *variable, const st_tensor *values,
+                                bool compress) {
     MATVAR(written);
     if (variable->kind == ST_VARIABLE_TENSOR) {
-        ST_TRY(st_column_major_values(variable->tensor, &values));
         ST_TRY(create_array(variable, values, &written));
     } else if (variable->kind == ST_VARIABLE_LIST) {
         ST_TRY(create_list(variable, &written));
     } else {
         ST_TRY(create_item(variable->name, variable->items, &written));
     }
-    errno = 0;
-    ST_TRY(check_written(
-        Mat_VarWrite(mat, written, compress ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE)));
-    return st_check_interrupt();
+    return check_written(
+        Mat_VarWrite(mat, written, compress ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE));
 }
 
 static int64_t bytes_of(const st_variable *variable) {
@@ -89,23 +95,64 @@ static int64_t bytes_of(const st_variable *variable) {
     return bytes;
 }
 
-st_status write_mat(FILE *file, const void *job) {
-    const st_mat_content *content = job;
-    bool is_hdf5 = content->options.version_7_3;
-    for (int i = 0; i < content->count; i++)
-        is_hdf5 |= bytes_of(&content->variables[i]) > LARGEST_IN_VERSION_5;
-    const char *header = is_hdf5 ? "MATLAB 7.3 MAT-file, " OWN_HEADER_MARK ", HDF5 schema 1.00 ."
-                                 : "MATLAB 5.0 MAT-file, " OWN_HEADER_MARK;
-    char path[32]; /* matio opens files only by name */
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+typedef struct {
+    const st_mat_content *content;
+    st_tensor **values; /* of each variable that is a tensor, in column-major order */
+    bool is_hdf5;
+    st_open_path path; /* as matio opens files only by name */
+    /* HDF5 follows that link, and fails unless something is at its end. So a file with no name has
+     * an empty stand-in there while it is opened. */
+    char stand_in[PATH_MAX];
+} mat_job;
+
+/* Runs in the child. */
+static st_status write_variables(FILE *, const void *context) {
+    const mat_job *job = context;
+    const char *header = job->is_hdf5 ? "MATLAB 7.3 MAT-file, " OWN_HEADER_MARK
+                                        ", HDF5 schema 1.00 ."
+                                      : "MATLAB 5.0 MAT-file, " OWN_HEADER_MARK;
+    (void)mknod(job->stand_in, S_IFREG, 0);
     watch_log();
-    mat_t *mat = Mat_CreateVer(path, header, is_hdf5 ? MAT_FT_MAT73 : MAT_FT_MAT5);
-    if (!mat)
-        return ST_FAIL(ST_FILE_ERROR, "%s", strerror(errno));
-    st_status status = ST_OK;
-    for (int i = 0; i < content->count && status == ST_OK; i++)
-        status = write_variable(mat, &content->variables[i], content->options.compress);
-    errno = 0;
-    const int closed = Mat_Close(mat);
-    return status == ST_OK ? check_written(closed) : status;
+    mat_t *mat = Mat_CreateVer(job->path.text, header, job->is_hdf5 ? MAT_FT_MAT73 : MAT_FT_MAT5);
+    ST_TRY(check_written(mat ? 0 : MATIO_E_FILESYSTEM_COULD_NOT_OPEN));
+    (void)unlink(job->stand_in);
+    const st_mat_content *content = job->content;
+    for (int i = 0; i < content->count; i++)
+        ST_TRY(
+            write_variable(mat, &content->variables[i], job->values[i], content->options.compress));
+    return check_written(Mat_Close(mat));
+}
+
+static st_status prepare(FILE *file, mat_job *job) {
+    job->is_hdf5 = job->content->options.version_7_3;
+    for (int i = 0; i < job->content->count; i++) {
+        const st_variable *variable = &job->content->variables[i];
+        job->is_hdf5 |= bytes_of(variable) > LARGEST_IN_VERSION_5;
+        if (variable->kind == ST_VARIABLE_TENSOR)
+            ST_TRY(st_column_major_values(variable->tensor, &job->values[i]));
+    }
+    job->path = st_path_of(file);
+    struct stat facts;
+    if (job->is_hdf5 && fstat(fileno(file), &facts) == 0 && facts.st_nlink == 0)
+        (void)!readlink(job->path.text, job->stand_in, sizeof job->stand_in - 1);
+    return ST_OK;
+}
+
+st_status write_mat(FILE *file, const void *content) {
+    mat_job job = {.content = content};
+    ST_ARENA(scratch, &st_host_heap);
+    job.values =
+        (st_tensor **)st_arena_take_zeros(&scratch, job.content->count, sizeof(st_tensor *));
+    ST_TRY(scratch.status);
+    st_status status = prepare(file, &job);
+    if (status == ST_OK)
+        status = run_in_child(&(child_work){
+            .send = write_variables,
+            .job = &job,
+            .crash = "matio crashed, as it does when the memory or the disk is full",
+        });
+    (void)unlink(job.stand_in); /* in case the child did not get that far */
+    for (int i = 0; i < job.content->count; i++)
+        st_tensor_free(job.values[i]);
+    return status;
 }

@@ -20,6 +20,29 @@ local construct = layer.declare(OF_MAPS)
 branch.OF_VECTORS = option.copy(OF_MAPS)
 branch.OF_VECTORS.input = "vector"
 
+local DEEPEST, MOST_LAYERS = 100, 10000
+
+---One Branch may be used many times in another, so a few lines could describe a vast model.
+---@param chains striate.Layer[][]
+---@param depth integer
+---@param count integer of the layers so far
+---@return integer count with those of the chains
+local function check_extent(chains, depth, count)
+  if depth > DEEPEST then
+    errors.raise("a Branch may lie within others at most %d deep", DEEPEST)
+  end
+  for _, chain in ipairs(chains) do
+    count = count + #chain
+    if count > MOST_LAYERS then
+      errors.raise("a Branch may have at most %d layers in all", MOST_LAYERS)
+    end
+    for _, item in ipairs(chain) do
+      count = item.branches and check_extent(item.branches, depth + 1, count) or count
+    end
+  end
+  return count
+end
+
 ---The chains come first: `st.Branch{ {st.C2{}}, {st.Population{}} }`.
 ---@param given { [integer]: striate.Layer[], name: string? }
 ---@return striate.Layer
@@ -32,6 +55,7 @@ function branch.new(given)
     chains[k] = layer.is(chain) and { chain } or option.copy(chain)
     layer.check_list(chains[k], "branch " .. k)
   end
+  check_extent(chains, 1, 0)
   return construct(options):with { branches = chains }
 end
 

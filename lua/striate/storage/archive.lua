@@ -1,5 +1,6 @@
 ---Zip archives of texts and tensors.
 local Tensor = require "striate.tensor"
+local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
 
@@ -35,7 +36,7 @@ end
 ---@return T
 function archive.read(path, work)
   local handle = native.create("st_archive", "st_archive_open", path)
-  local reader = {}
+  local reader, is_read = {}, {}
 
   function reader.text(name)
     local text = ffi.new "const char *[1]"
@@ -44,6 +45,10 @@ function archive.read(path, work)
   end
 
   function reader.tensor(name)
+    if is_read[name] then -- a small file could otherwise fill the memory
+      errors.raise("entry %s is used twice", name)
+    end
+    is_read[name] = true
     return Tensor.result("st_archive_tensor", handle, name)
   end
 

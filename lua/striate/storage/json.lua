@@ -1,9 +1,8 @@
 ---JSON that keeps every bit of a number. lua-cjson reads it, but writes only 14 digits.
-local cjson = require("cjson").new()
+local cjson = require "cjson"
 local errors = require "striate.errors"
 
-cjson.decode_invalid_numbers(false)
-cjson.decode_max_depth(100)
+local DEEPEST = 1000
 
 local json = {}
 
@@ -51,7 +50,10 @@ end
 ---@param text string
 ---@return any
 function json.decode(name, text)
-  local succeeded, value = pcall(cjson.decode, text)
+  local parser = cjson.new() -- only this makes it look at the locale's decimal mark again
+  parser.decode_invalid_numbers(false)
+  parser.decode_max_depth(DEEPEST)
+  local succeeded, value = pcall(parser.decode, text)
   if not succeeded then
     errors.raise("%s is not valid JSON (%s)", name, value)
   end

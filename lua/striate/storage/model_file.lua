@@ -14,6 +14,9 @@ local DESCRIPTION = "model.json"
 local FORMAT = "striate model"
 local VERSION = 1 -- raised whenever an earlier release would misread a file
 
+-- A layer's own checks start their messages with its name, in place of the file's.
+local naming_the_file = errors.call_users_code
+
 local model_file = { holds = "a model", accepts = Model.is }
 
 ---@param layers striate.Layer[]
@@ -207,10 +210,10 @@ local function read_model(reader, subject)
   local description, layers = read_description(reader), {}
   for i, packed in ipairs(description.layers) do
     layers[i] = errors.about(("%s: layer %d"):format(subject, i), function()
-      return restore_layer(values.unpack(packed, reader))
+      return naming_the_file(restore_layer, values.unpack(packed, reader))
     end)
   end
-  return Model.restore(layers, description.eyes)
+  return naming_the_file(Model.restore, layers, description.eyes)
 end
 
 ---@param path string

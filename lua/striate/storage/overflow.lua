@@ -5,6 +5,7 @@ local errors = require "striate.errors"
 ---@param count number|ffi.cdata* how many there were
 return function(source, count)
   if count > 0 then
-    errors.warn("%s has values too large for float32; %d became infinite", source, tonumber(count))
+    local fate = "became infinite or, as whole numbers beyond 2^24, were rounded"
+    errors.warn("%s has values too large for float32; %d %s", source, tonumber(count), fate)
   end
 end

@@ -105,8 +105,16 @@ function Sheet:is_marked_text(row, column)
   return C.st_sheet_is_marked_text(self.handle, row - 1, column - 1) ~= 0
 end
 
----The cells of a column: as numbers if all are, or else as text. A column with a code such as 007
----is text.
+---Whether a number would lose something: the zeros of 007, or the last of very many digits.
+---@param text string
+---@param value number
+---@return boolean
+local function is_code(text, value)
+  local is_long = value >= 2 ^ 53 and text:find "^%d+$" ~= nil
+  return text:find "^0%d" ~= nil or is_long and ("%.0f"):format(value) ~= text
+end
+
+---The cells of a column: as numbers if all are, or else as text. A column with a code is text.
 ---@param column integer
 ---@param rows integer[]
 ---@param missing? number what stands for a missing number; without it, the column is text
@@ -116,7 +124,7 @@ function Sheet:list(column, rows, missing)
   for i, row in ipairs(rows) do
     texts[i] = self:text(row, column)
     numbers[i] = self:number(row, column) or self:is_missing(row, column) and missing
-    are_numbers = are_numbers and numbers[i] and not texts[i]:find "^0%d"
+    are_numbers = are_numbers and numbers[i] and not is_code(texts[i], numbers[i])
   end
   return are_numbers and numbers or texts
 end

@@ -8,6 +8,7 @@ local option = require "striate.option"
 local values = {}
 
 local ARRAY, NUMBER = "$array", "$number"
+local DEEPEST = 500 -- with the deepest Branch around it, still within what json.decode reads
 local NOT_FINITE = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
 
 ---@param value any
@@ -48,8 +49,10 @@ end
 ---@param value any
 ---@param place string where it is in the model, which also names its entry
 ---@param entries striate.ArchiveEntry[] receives the tensors
+---@param depth? integer how many tables are around it
 ---@return any
-function values.pack(value, place, entries)
+function values.pack(value, place, entries, depth)
+  depth = depth or 0
   if Tensor.is(value) then
     local name = place .. ".npy"
     check_finite(value, name)
@@ -61,10 +64,12 @@ function values.pack(value, place, entries)
     return value
   elseif type(value) ~= "table" or getmetatable(value) ~= nil then
     errors.raise("%s is %s, and a file holds only data", place, errors.describe(value))
+  elseif depth > DEEPEST then
+    errors.raise("%.60s... has tables more than %d deep, or one within itself", place, DEEPEST)
   end
   local packed = {}
   for _, key in ipairs(sorted_keys(value, place)) do
-    packed[key] = values.pack(value[key], place .. "/" .. key, entries)
+    packed[key] = values.pack(value[key], place .. "/" .. key, entries, depth + 1)
   end
   return packed
 end
@@ -102,8 +107,8 @@ function values.unpack(packed, reader)
     return NOT_FINITE[packed[NUMBER]] or errors.raise("%s must be inf, -inf or nan", NUMBER)
   end
   local value = {}
-  for key, item in pairs(packed) do
-    value[key] = values.unpack(item, reader)
+  for _, key in ipairs(sorted_keys(packed, "it")) do
+    value[key] = values.unpack(packed[key], reader)
   end
   return value
 end

@@ -123,6 +123,7 @@ function variables.load(reader, path)
     local name = ffi.string(variable.name)
     if variable.kind == C.ST_VARIABLE_LEFT_OUT then
       table.insert(left_out, ("'%s' holds %s"):format(name, ffi.string(variable.left_out)))
+      values[name] = nil -- of two with one name the later counts, as in NumPy and MATLAB
     else
       values[name] = unpack_value(variable)
       warn_of_overflow(("'%s' in '%s'"):format(name, path), variable.overflows)
