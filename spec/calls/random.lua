@@ -11,9 +11,11 @@ local values = require "values"
 
 ffi.cdef [[
   unsigned alarm(unsigned seconds);
+  void *signal(int number, void *handler);
   int setrlimit(int resource, const uint64_t limits[2]);
 ]]
 
+local SIGALRM = 14
 local SECONDS_A_CALL = 60
 local SPARE_BYTES = 2 ^ 31
 local UNSUITABLE_SHARE = 0.3
@@ -203,6 +205,7 @@ io.stdout:setvbuf "line"
 collectgarbage("setpause", 100) -- the collector never rests
 values.write_files()
 cap_memory()
+ffi.C.signal(SIGALRM, nil) -- the command has a use of its own for it; by default it kills
 math.randomseed(tonumber(arg[1]))
 for number = 1, tonumber(arg[2]) do
   local call, on_success = makers[number % #makers + 1]()
