@@ -105,7 +105,14 @@ static void forget(const void *data) {
     if (!next)                                                                                     \
     next = dlsym(RTLD_NEXT, #function)
 
+/* dlsym frees its last message, so free must be found before there is one. */
+static void find_free_early(void) {
+    void *volatile nothing = nullptr;
+    free(nothing);
+}
+
 void *malloc(size_t size) {
+    find_free_early();
     NEXT(malloc);
     const void *caller = __builtin_return_address(0);
     return must_fail(caller) ? nullptr : watch(next(size), caller);
@@ -137,12 +144,8 @@ int posix_memalign(void **memptr, size_t alignment, size_t size) {
 
 void free(void *ptr) {
     NEXT(free);
+    if (!ptr)
+        return;
     forget(ptr);
     next(ptr);
-}
-
-/* Once it has failed, dlsym frees its last message, and so could no longer be used to find free. */
-[[gnu::constructor]] static void find_free_early(void) {
-    void *volatile nothing = nullptr;
-    free(nothing);
 }
