@@ -14,6 +14,8 @@
 constexpr int TILE_PLACES = REGISTERS == 32 ? 8 : 2;
 constexpr int BAND_ROWS = 16;
 constexpr int TASK_TEMPLATES = 64;
+/* A longer running sum would drift where all its terms round the same way, as in an even patch. */
+constexpr int UNITS_A_SUM = 512;
 
 typedef struct {
     const st_map *input, *output;
@@ -46,34 +48,51 @@ static void pack_units(const st_map *input, const st_patch *corner, int rows, pa
     }
 }
 
-ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed, int size,
-                             const packed_unit *const corners[TILE_PLACES],
-                             const st_template_unit *unit, int lane, patch_sums *result) {
-    patch_sums sums[TILE_PLACES] = {};
-    for (int64_t row = 0; row < size; row++) {
-        const int64_t end = row * packed->pitch + packed->run;
-        for (int64_t i = row * packed->pitch; i < end; i++, unit++) {
-            const vec t = vec_load(unit->activity + lane);
-            const vec e = vec_load(unit->disparity + lane);
-            const vec te = vec_load(unit->product + lane);
+ALWAYS_INLINE void add_units(st_comparison comparison,
+                             const packed_unit *const corners[TILE_PLACES], int64_t first,
+                             int64_t count, const st_template_unit *unit, int lane,
+                             patch_sums sums[TILE_PLACES]) {
+    for (int64_t i = first; i < first + count; i++, unit++) {
+        const vec t = vec_load(unit->activity + lane);
+        const vec e = vec_load(unit->disparity + lane);
+        const vec te = vec_load(unit->product + lane);
 #pragma GCC unroll 8
-            for (int place = 0; place < TILE_PLACES; place++) {
-                const packed_unit *own = &corners[place][i];
-                sums[place].total += own->activity * t;
-                if (comparison == ST_WEIGHTED_DEPTH) {
-                    const vec f_delta = own->product - own->activity * e;
-                    sums[place].first += f_delta * t;
-                    sums[place].second += f_delta * (own->disparity * t - te);
-                } else if (comparison == ST_PLAIN_DEPTH) {
-                    const vec delta = own->disparity - e;
-                    sums[place].first += delta;
-                    sums[place].second += delta * delta;
-                }
+        for (int place = 0; place < TILE_PLACES; place++) {
+            const packed_unit *own = &corners[place][i];
+            sums[place].total += own->activity * t;
+            if (comparison == ST_WEIGHTED_DEPTH) {
+                const vec f_delta = own->product - own->activity * e;
+                sums[place].first += f_delta * t;
+                sums[place].second += f_delta * (own->disparity * t - te);
+            } else if (comparison == ST_PLAIN_DEPTH) {
+                const vec delta = own->disparity - e;
+                sums[place].first += delta;
+                sums[place].second += delta * delta;
             }
         }
     }
-    for (int place = 0; place < TILE_PLACES; place++)
-        result[place] = sums[place];
+}
+
+ALWAYS_INLINE void correlate(st_comparison comparison, const packed_band *packed, int size,
+                             const packed_unit *const corners[TILE_PLACES],
+                             const st_template_unit *units, int lane, patch_sums *result) {
+    memset(result, 0, TILE_PLACES * sizeof *result);
+    for (int64_t done = 0, row = 0; row < size;) {
+        patch_sums sums[TILE_PLACES] = {};
+        for (const int64_t end = done + UNITS_A_SUM; done < end && row < size;) {
+            const int64_t column = done - row * packed->run;
+            const int64_t count = st_min(packed->run - column, end - done);
+            add_units(comparison, corners, row * packed->pitch + column, count, units + done, lane,
+                      sums);
+            done += count;
+            row += column + count == packed->run;
+        }
+        for (int place = 0; place < TILE_PLACES; place++) {
+            result[place].total += sums[place].total;
+            result[place].first += sums[place].first;
+            result[place].second += sums[place].second;
+        }
+    }
 }
 
 /* LANES templates at up to LANES places that follow each other in a band. */

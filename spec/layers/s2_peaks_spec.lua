@@ -68,5 +68,6 @@ describe("the search for S2's peaks", function()
       places[row] = map:narrow(3, row, size)
     end
     support.assert_identical(model:encode(map)[1], model:encode(st.cat(places)):max(1))
+    support.assert_close(model:encode(map)[1], model:forward(map[1]).C2)
   end)
 end)

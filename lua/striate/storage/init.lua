@@ -40,7 +40,9 @@ local function format_of(caller, path)
     errors.raise("%s takes a path with no zero byte in it", caller)
   end
   local extension = storage.extension(path)
-  if not MODULES[extension] then
+  if extension == ".shards" then
+    errors.raise("'%s' is a folder of shards; see model:encode_shards and st.shards", path)
+  elseif not MODULES[extension] then
     errors.raise("%s knows no format for '%s'; %s", caller, path, CHOICES)
   end
   return require(MODULES[extension]), ("%s for %s"):format(caller, extension)
