@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(striate VERSION 0.1.0 DESCRIPTION "Hierarchical models of vision" LANGUAGES C)
+project(striate VERSION 0.2.0 DESCRIPTION "Hierarchical models of vision" LANGUAGES C)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Striate needs GCC 16 or later, and ${CMAKE_C_COMPILER} is "
@@ -55,7 +55,7 @@ add_subdirectory(lua)
 add_subdirectory(spec/faults)
 
 if(STRIATE_MPI)
-  add_subdirectory(mpi)
+  add_subdirectory(engine/mpi) # from here, as it has a package of its own
 endif()
 
 if(STRIATE_CUDA_SHIM)

@@ -4,7 +4,7 @@ local st = require "striate"
 local stack = require("stereo").stack
 
 local PAIRS, GABOR_PRODUCTS, TEMPLATE_UNITS = 16, 133, 64
-local TRANSFORM_PRODUCTS = 128 * 128 * (3 * 14 + 4) -- 3 a point in each of 14 stages, 4 to filter
+local TRANSFORM_PRODUCTS = 128 * 128 * (4 + 2 * 13) -- a point takes 4 to filter and 13 each way
 
 ---@return { products: number, bytes: number } rates a second, of BLAS and of a large copy
 local function measure_limits()

@@ -1,4 +1,4 @@
-#include "ranks.h"
+#include "mpi/ranks.h"
 
 #include <limits.h>
 #include <mpi.h>
@@ -9,7 +9,7 @@
 #include "core/integer.h"
 #include "core/memory.h"
 #include "core/tensor.h"
-#include "cores.h"
+#include "mpi/cores.h"
 
 constexpr int VALUES_A_MESSAGE = 1 << 22; /* MPI counts in ints */
 constexpr double SPIN_SECONDS = 1e-4;     /* within which a sleep would cost more than it saves */

@@ -1,4 +1,4 @@
-#include "cores.h"
+#include "mpi/cores.h"
 
 #include <mpi.h>
 #include <sched.h>
