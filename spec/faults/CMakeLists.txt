@@ -1,8 +1,8 @@
 # For tests only: docs/development.md says how each is used.
-add_library(striate-faults MODULE allocations.c named_files.c)
-target_compile_options(striate-faults PRIVATE -fno-sanitize=all) # it runs before they are set up
-target_link_options(striate-faults PRIVATE -fno-sanitize=all)
-add_dependencies(striate-command striate-faults) # so that its specs cannot be left out
+add_library(faults MODULE allocations.c named_files.c)
+target_compile_options(faults PRIVATE -fno-sanitize=all) # it runs before they are set up
+target_link_options(faults PRIVATE -fno-sanitize=all)
+add_dependencies(striate-command faults) # so that its specs cannot be left out
 
 if(STRIATE_SANITIZE_THREADS)
   target_sources(striate-command PRIVATE openmp_order.c)

@@ -1,5 +1,5 @@
 ---Fails each allocation of one piece of work in turn: first alone, and then with all that follow it.
----It runs with libstriate-faults.so preloaded, in an empty folder, and takes the names of works.
+---It runs with libfaults.so preloaded, in an empty folder, and takes the names of works.
 ---It prints each problem, and then a count.
 local ffi = require "ffi"
 local lfs = require "lfs"

@@ -1,7 +1,6 @@
 ---The manifest of a folder of shards, which docs/cluster.md describes. It is written once, before
 ---any shard, so the shards that exist are all the record of progress that there is.
 local errors = require "striate.errors"
-local json = require "striate.storage.json"
 local lfs = require "lfs"
 local option = require "striate.option"
 local runtime = require "striate.runtime"
@@ -56,7 +55,7 @@ function manifest.text(layout, data, model)
   for shard = 1, manifest.shard_count(layout) do
     content.shards[shard] = manifest.file_of(shard, ".npy")
   end
-  return json.encode(content)
+  return require("striate.storage.json").encode(content)
 end
 
 ---@param value any
@@ -115,7 +114,7 @@ function manifest.read(folder)
     if not lfs.attributes(path) then
       errors.raise("it is no folder of shards, as it has no %s", manifest.NAME)
     end
-    local content = json.decode(manifest.NAME, manifest.read_file(path))
+    local content = require("striate.storage.json").decode(manifest.NAME, manifest.read_file(path))
     check(content)
     return content
   end)
