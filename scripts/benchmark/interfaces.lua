@@ -7,8 +7,7 @@ local st = require "striate"
 local quote = measure.quote
 
 local ROOT = debug.getinfo(1, "S").source:match "^@(.-)interfaces%.lua$" .. "../../"
-local COMMAND = assert(lfs.symlinkattributes("/proc/self/exe", "target")) --[[@as string]]
-local BUILD = COMMAND:match "^(.*)/"
+local BUILD = require("striate.build").library:match "^(.*/)"
 
 local SCRIPT = [[local data = st.dataset.stereo "pairs"
 st.save("rows.csv", st.presets.stereo({}):fit_encode(data))]]
@@ -26,23 +25,8 @@ local function write_pairs(folder, count)
 end
 
 ---@param folder string
----@param title string
----@param command string
-local function time_command(folder, title, command)
-  local line = ("cd %s && rm -f rows.csv && env time -f %%M -o peak %s > printed 2>&1"):format(
-    quote(folder),
-    command
-  )
-  local seconds = measure.best(function()
-    assert(os.execute(line) == 0, command)
-  end)
-  local kilobytes = io.lines(folder .. "/peak")()
-  measure.report(("%s (%.0f MB)"):format(title, kilobytes / 1000), seconds)
-end
-
----@param folder string
 local function time_interfaces(folder)
-  local striate = quote(COMMAND)
+  local striate = quote(BUILD .. "striate")
   local compile = ("cc -O2 %s -I%s -L%s -lstriate -Wl,-rpath,%s -o %s"):format(
     quote(ROOT .. "examples/c/encode.c"),
     quote(ROOT .. "engine/include"),
@@ -51,16 +35,20 @@ local function time_interfaces(folder)
     quote(folder .. "/encode")
   )
   assert(os.execute(compile) == 0, compile)
-  time_command(folder, "Starting the command", striate .. " -e 'print(1)'")
+  measure.report_command(folder, "Starting the command", striate .. " -e 'print(1)'")
   for _, count in ipairs { 100, 1000 } do
     write_pairs(folder .. "/pairs", count)
-    time_command(folder, count .. " pairs by a script", striate .. " -e " .. quote(SCRIPT))
-    time_command(
+    measure.report_command(
+      folder,
+      count .. " pairs by a script",
+      striate .. " -e " .. quote(SCRIPT)
+    )
+    measure.report_command(
       folder,
       count .. " pairs by striate encode",
       striate .. " encode --preset stereo pairs -o rows.csv"
     )
-    time_command(folder, count .. " pairs by a C program", "./encode pairs/*")
+    measure.report_command(folder, count .. " pairs by a C program", "./encode pairs/*")
   end
 end
 

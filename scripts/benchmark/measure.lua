@@ -76,4 +76,21 @@ function measure.in_folder(work)
   return result
 end
 
+---Reports the time and the peak memory of a shell's command.
+---@param folder string in which it runs
+---@param title string
+---@param command string
+---@param timer? fun(work: function): number `measure.best` if left out
+function measure.report_command(folder, title, command, timer)
+  local line = ("cd %s && env time -f %%M -o peak %s > printed 2>&1"):format(
+    measure.quote(folder),
+    command
+  )
+  local seconds = (timer or measure.best)(function()
+    assert(os.execute(line) == 0, command)
+  end)
+  local kilobytes = io.lines(folder .. "/peak")()
+  measure.report(("%s (%.0f MB)"):format(title, kilobytes / 1000), seconds)
+end
+
 return measure

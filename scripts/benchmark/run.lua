@@ -16,6 +16,8 @@ local PARTS = {
   { "interfaces", require "interfaces" },
   { "files", require "files" },
   { "variants", require "variants" },
+  { "orders", require "orders" },
+  { "growth", require "growth" },
   { "tensors", require "tensors" },
   { "ranks", require "ranks" },
 }
