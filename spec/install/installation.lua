@@ -134,7 +134,8 @@ function installation.check(installed)
 
   it("has every plug-in that needs no CUDA", function()
     for name in lfs.dir(installation.build) do
-      if name:find "^libstriate.*%.so$" and name ~= "libstriate-cuda.so" then
+      local is_apart = name == "libstriate-cuda.so" or name == installed.packaged_apart
+      if name:find "^libstriate.*%.so$" and not is_apart then
         assert(lfs.attributes(installed.lib .. "/striate/" .. name))
       end
     end

@@ -5,7 +5,7 @@ local support = require "spec.support"
 local output_of = installation.output_of
 
 describe("the Debian package", function()
-  local installed, packages = {}, {}
+  local installed, packages = { packaged_apart = "libstriate-mpi.so" }, {}
 
   local function dependencies_of(name)
     return output_of { program = "dpkg-deb", "--field", packages[name], "Depends" }

@@ -95,7 +95,8 @@ describe("encoding", function()
       local result = support.run {
         "--threads=1", -- with more, the peak depends on how their scratch happens to overlap
         "-e",
-        [[local model = st.presets.stereo{ templates = 4 }
+        [[collectgarbage "stop" -- or the peak would depend on when the fit's leavings are freed
+          local model = st.presets.stereo{ templates = 4 }
           local pair = st.stimuli.solids{ task = "shape", count = 1 }:select{ 1 }:cache()
           local copies = {}
           for i = 1, ]] .. count .. [[ do copies[i] = 1 end
