@@ -3,6 +3,7 @@
 local Tensor = require "striate.tensor"
 local ffi = require "ffi"
 local native = require "striate.native"
+local pairs = require "striate.pairs"
 
 local digest = {}
 

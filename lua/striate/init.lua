@@ -1,5 +1,6 @@
 ---Striate: hierarchical models of vision.
 local create = require "striate.tensor.create"
+local pairs = require "striate.pairs"
 local ranks = require "striate.ranks"
 local runtime = require "striate.runtime"
 local storage = require "striate.storage"

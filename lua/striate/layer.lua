@@ -2,6 +2,7 @@
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 local runtime = require "striate.runtime"
 
 local layer = {}

@@ -1,5 +1,6 @@
 ---Declared options: one statement of each gives its check, its default and its help.
 local errors = require "striate.errors"
+local pairs = require "striate.pairs"
 
 local option = {}
 

@@ -2,6 +2,7 @@
 local errors = require "striate.errors"
 local ffi = require "ffi"
 local launcher = require "striate.ranks.launcher"
+local pairs = require "striate.pairs"
 
 ffi.cdef [[
   void *freopen(const char *path, const char *mode, void *stream);

@@ -3,6 +3,7 @@ local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local keys = require "striate.keys"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 local labels = {}
 

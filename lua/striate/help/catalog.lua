@@ -2,6 +2,7 @@
 local declared = require "striate.help.declared"
 local keys = require "striate.keys"
 local layer = require "striate.layer"
+local pairs = require "striate.pairs"
 local source = require "striate.help.source"
 local st = require "striate"
 

@@ -2,6 +2,7 @@
 local constructors = require "striate.layers"
 local layer = require "striate.layer"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 local source = require "striate.help.source"
 local storage = require "striate.storage"
 

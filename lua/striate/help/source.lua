@@ -1,6 +1,7 @@
 ---Finds the doc comments of functions, modules and types in their files.
 local annotations = require "striate.help.annotations"
 local lfs = require "lfs"
+local pairs = require "striate.pairs"
 
 local source = {}
 

@@ -3,6 +3,7 @@ local Map = require "striate.map"
 local Tensor = require "striate.tensor"
 local errors = require "striate.errors"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 local checked = {}
 

@@ -6,6 +6,7 @@ local checked = require "striate.layers.checked"
 local errors = require "striate.errors"
 local layer = require "striate.layer"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 local custom = {}
 

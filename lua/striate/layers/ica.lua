@@ -5,6 +5,7 @@ local ffi = require "ffi"
 local layer = require "striate.layer"
 local native = require "striate.native"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 ---@class striate.ICAReport
 ---@field converged boolean whether `change` is within the tolerance

@@ -6,6 +6,7 @@ local errors = require "striate.errors"
 local ffi = require "ffi"
 local lfs = require "lfs"
 local native = require "striate.native"
+local pairs = require "striate.pairs"
 
 ffi.cdef [[
   typedef struct {

@@ -15,6 +15,7 @@ local layers = require "striate.show.layers"
 local layout = require "striate.show.layout"
 local maps = require "striate.show.maps"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 local pixels = require "striate.figure.pixels"
 
 local sheets = {}

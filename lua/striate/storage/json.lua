@@ -1,6 +1,7 @@
 ---JSON that keeps every bit of a number. lua-cjson reads it, but writes only 14 digits.
 local cjson = require "cjson"
 local errors = require "striate.errors"
+local pairs = require "striate.pairs"
 
 local DEEPEST = 1000
 

@@ -7,6 +7,7 @@ local json = require "striate.storage.json"
 local layer = require "striate.layer"
 local Model = require "striate.model"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 local runtime = require "striate.runtime"
 local values = require "striate.storage.values"
 

@@ -4,6 +4,7 @@ local Tensor = require "striate.tensor"
 local arguments = require "striate.tensor.arguments"
 local errors = require "striate.errors"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 local values = {}
 

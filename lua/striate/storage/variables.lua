@@ -4,6 +4,7 @@ local errors = require "striate.errors"
 local ffi = require "ffi"
 local native = require "striate.native"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 local warn_of_overflow = require "striate.storage.overflow"
 
 local C = native.C

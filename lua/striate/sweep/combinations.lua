@@ -2,6 +2,7 @@
 local errors = require "striate.errors"
 local layer = require "striate.layer"
 local option = require "striate.option"
+local pairs = require "striate.pairs"
 
 local combinations = {}
 

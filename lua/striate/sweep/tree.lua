@@ -1,6 +1,7 @@
 ---The trials of a sweep as a tree of layers, in which chains that start alike share their nodes.
 local disparity = require "striate.layers.disparity"
 local layer = require "striate.layer"
+local pairs = require "striate.pairs"
 
 local tree = {}
 

@@ -2,6 +2,7 @@
 local declared = require "striate.help.declared"
 local layout = require "striate.help.layout"
 local lfs = require "lfs"
+local pairs = require "striate.pairs"
 local peek = require "striate.cli.repl.peek"
 local tokens = require "striate.cli.repl.tokens"
 

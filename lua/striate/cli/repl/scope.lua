@@ -1,5 +1,6 @@
 ---Local variables that outlive their entry. Each is held as the upvalue of a closure, and joined to
 ---the later entries that name it, so closures share it just as they would in one script.
+local pairs = require "striate.pairs"
 local tokens = require "striate.cli.repl.tokens"
 
 ---@class striate.Scope
