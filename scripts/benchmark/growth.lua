@@ -2,7 +2,7 @@
 ---peak memory is then its own too. The time is that of one whole run.
 local measure = require "measure"
 
-local BUILD = require("striate.build").library:match "^(.*/)"
+local BUILD = measure.BUILD
 
 -- `n` rows that lie along 8 dimensions, in 10 classes.
 local SETTING = [[

@@ -1,28 +1,16 @@
 ---One job through each interface, as a whole process: start, read pairs from PNG files, fit the stereo
 ---model, encode them, and write the rows as text. It is timed at one size and at ten times that.
-local lfs = require "lfs"
 local measure = require "measure"
 local st = require "striate"
+local write_pairs = require("stereo").write_pairs
 
 local quote = measure.quote
 
 local ROOT = debug.getinfo(1, "S").source:match "^@(.-)interfaces%.lua$" .. "../../"
-local BUILD = require("striate.build").library:match "^(.*/)"
+local BUILD = measure.BUILD
 
 local SCRIPT = [[local data = st.dataset.stereo "pairs"
 st.save("rows.csv", st.presets.stereo({}):fit_encode(data))]]
-
----@param folder string
----@param count integer
-local function write_pairs(folder, count)
-  local solids = st.stimuli.solids { count = count / 2 }
-  lfs.mkdir(folder)
-  for i = 1, count do
-    local left, right = solids:get(i)
-    st.image.write(("%s/%d_left.png"):format(folder, i), left)
-    st.image.write(("%s/%d_right.png"):format(folder, i), assert(right))
-  end
-end
 
 ---@param folder string
 local function time_interfaces(folder)
@@ -37,7 +25,7 @@ local function time_interfaces(folder)
   assert(os.execute(compile) == 0, compile)
   measure.report_command(folder, "Starting the command", striate .. " -e 'print(1)'")
   for _, count in ipairs { 100, 1000 } do
-    write_pairs(folder .. "/pairs", count)
+    write_pairs(folder .. "/pairs", st.stimuli.solids { count = count / 2 })
     measure.report_command(
       folder,
       count .. " pairs by a script",

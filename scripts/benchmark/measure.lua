@@ -4,6 +4,9 @@ local st = require "striate"
 
 local measure = {}
 
+---The folder of the command and the libraries that are being timed, with its last slash.
+measure.BUILD = require("striate.build").library:match "^(.*/)"
+
 ---@param work function
 ---@return number seconds
 function measure.once(work)

@@ -2,21 +2,11 @@
 local lfs = require "lfs"
 local measure = require "measure"
 local st = require "striate"
+local write_pairs = require("stereo").write_pairs
 
 local HERE = debug.getinfo(1, "S").source:match "^@(.*/)"
-local BUILD = require("striate.build").library:match "^(.*/)"
+local BUILD = measure.BUILD
 local PAIRS = 160
-
----@param folder string
-local function write_pairs(folder)
-  local data = st.stimuli.solids { count = PAIRS / 2, seed = 2 }
-  assert(lfs.mkdir(folder .. "/pairs"))
-  for i = 1, data.size do
-    local left, right = data:get(i)
-    st.image.write(("%s/pairs/%d_left.png"):format(folder, i), left)
-    st.image.write(("%s/pairs/%d_right.png"):format(folder, i), assert(right))
-  end
-end
 
 ---@param count integer
 ---@param words string quoted for a shell
@@ -37,7 +27,7 @@ end
 
 ---@param folder string
 local function time_ranks(folder)
-  write_pairs(folder)
+  write_pairs(folder .. "/pairs", st.stimuli.solids { count = PAIRS / 2, seed = 2 })
   local words = measure.quote(HERE .. "ranks_job.lua") .. " " .. measure.quote(folder)
   local one, two = launch(1, words), launch(2, words)
   for _, case in ipairs { { "encode", "to rows" }, { "shards", "to shards" } } do

@@ -1,4 +1,5 @@
 ---The stereo model, from decoded pairs to C2 in the host's memory, and its evaluation.
+local lfs = require "lfs"
 local measure = require "measure"
 local peers = require "peers"
 local st = require "striate"
@@ -22,6 +23,18 @@ function stereo.stack(data, count, side)
     right[i]:copy(st.image.resize(assert(right_image), side, side))
   end
   return st.dataset.tensors(left, right), left, right
+end
+
+---Writes a dataset as `st.dataset.stereo` reads it.
+---@param folder string
+---@param data striate.Dataset
+function stereo.write_pairs(folder, data)
+  lfs.mkdir(folder)
+  for i = 1, data.size do
+    local left, right = data:get(i)
+    st.image.write(("%s/%d_left.png"):format(folder, i), left)
+    st.image.write(("%s/%d_right.png"):format(folder, i), assert(right))
+  end
 end
 
 ---@param settings bench.Settings
